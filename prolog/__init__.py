@@ -1,0 +1,1 @@
+"""The SWI-Prolog modules, installed as `pyreason.prolog`."""

@@ -1,0 +1,30 @@
+"""The command line. Commands call the Python API and hold no logic; each imports what it needs when it runs."""
+
+from typing import Any
+
+import click
+
+from pyreason.commands.kb import kb
+from pyreason.errors import PyreasonError
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise
+        except PyreasonError as error:
+            raise BadInput(str(error)) from error
+        except OSError as error:
+            raise BadInput(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
+
+
+@click.group(cls=_Commands, commands=[kb], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pyreason-commonsense")
+def main() -> None:
+    """Reason over commonsense knowledge with Prolog rules, weak unification and proofs."""

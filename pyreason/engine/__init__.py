@@ -1,0 +1,1 @@
+"""The two grounders that fill a proof graph, and the planning before them."""

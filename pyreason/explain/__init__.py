@@ -1,0 +1,1 @@
+"""Renderers of answers and proofs, one a format."""

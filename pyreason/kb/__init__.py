@@ -1,0 +1,1 @@
+"""Knowledge bases: the store, its importers and its exporters."""

@@ -1,0 +1,1 @@
+"""The rule language: terms, clauses and programs."""

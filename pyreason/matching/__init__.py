@@ -1,0 +1,1 @@
+"""Weak matching: the encoder, the index and the match score."""

@@ -1,0 +1,19 @@
+"""Where pyreason finds the files it ships, and where it keeps what it can rebuild."""
+
+import os
+from importlib import import_module
+from pathlib import Path
+
+
+def shipped_file(folder: str, name: str) -> Path:
+    """A file of `prolog/` or `rules/`."""
+    return Path(import_module(f"pyreason.{folder}").__path__[0], name)
+
+
+def cache_folder() -> Path:
+    """`$PYREASON_CACHE`, or the user's cache folder. All that is in it can be deleted."""
+    if named := os.environ.get("PYREASON_CACHE"):
+        return Path(named)
+    import platformdirs
+
+    return platformdirs.user_cache_path("pyreason")

@@ -1,0 +1,1 @@
+"""The proof graph and what is read off it: scores, bounds and proof trees."""

@@ -1,0 +1,1 @@
+"""Stock rules and the starter KB, installed as `pyreason.rules`."""
