@@ -1,0 +1,81 @@
+"""What a question returns."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, overload
+
+from pyreason.language.program import Template
+from pyreason.language.terms import Term
+from pyreason.proofs.proof import Influence, Proof
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """How a question was asked: all that an export or `verify` needs beside the rules and the knowledge base."""
+
+    goal: Term | None
+    """None where the rule files' `query/1` clauses were answered."""
+    scoring: str = "prob"
+    soft: bool = False
+    evidence: tuple[tuple[Term, bool], ...] = ()
+    """What was given with the question; the rule files' own evidence is not repeated."""
+    matcher: Mapping[str, Any] | None = None
+    """The encoder and matcher, if a weak match was looked for."""
+    templates: tuple[Template, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    goal: Term
+    """The question with its variables filled in. Here and in `bindings` the asker's names replace PersonX and PersonY;
+    the proofs keep the knowledge base's wording."""
+    bindings: Mapping[str, Term]
+    score: float
+    bounds: tuple[float, float] | None
+    """Where the probability is not exact, the range that it lies in; `score` is then the low end."""
+    proofs: tuple[Proof, ...]
+    context: Context = field(repr=False)
+    influences: tuple[Influence, ...] = ()
+
+
+class Answers(Sequence[Answer]):
+    """The answers to one question, best first. Each is built, with its proofs, when it is read."""
+
+    def __init__(
+        self,
+        context: Context,
+        total: int,
+        build: Callable[[range], list[Answer]],
+        limit: int | None,
+        cut_short: str | None,
+    ) -> None:
+        self.context = context
+        self.total = total
+        """How many were found, those past the limit included."""
+        self.cut_short = cut_short
+        """Which budget stopped the search, if one did."""
+        self._build = build
+        self._ranks = range(total)[:limit]
+
+    @property
+    def complete(self) -> bool:
+        return self.cut_short is None
+
+    def __len__(self) -> int:
+        return len(self._ranks)
+
+    @overload
+    def __getitem__(self, index: int) -> Answer: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> list[Answer]: ...
+
+    def __getitem__(self, index: int | slice) -> Answer | list[Answer]:
+        if isinstance(index, slice):
+            return self._build(self._ranks[index])
+        rank = self._ranks[index]
+        return self._build(range(rank, rank + 1))[0]
+
+    def __iter__(self) -> Iterator[Answer]:
+        for start in range(0, len(self), 4096):
+            yield from self[start : start + 4096]
