@@ -1,11 +1,15 @@
 """What a question returns."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
 from typing import Any, overload
 
+from pyreason.explain import formats
 from pyreason.language.program import Template
 from pyreason.language.terms import Term
+from pyreason.language.writing import term_text
 from pyreason.proofs.proof import Influence, Proof
 
 
@@ -24,8 +28,28 @@ class Context:
     templates: tuple[Template, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class _Exportable:
+    """What can be done alike with one answer and with all."""
+
+    __slots__ = ()
+
+    def _as_answers(self) -> "Answers":
+        raise NotImplementedError
+
+    def export(self, format: str = "text") -> str:
+        """The answers and proofs in one of `pyreason.explain.formats.FORMATS`."""
+        return "".join(formats.render(self._as_answers(), format))
+
+    def save(self, path: str | PathLike[str], format: str | None = None) -> None:
+        """Export to a file, by default in the format of its extension. If that fails, an old file stays whole."""
+        formats.save(self._as_answers(), Path(path), format)
+
+    def __str__(self) -> str:
+        return self.export().rstrip()
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Answer(_Exportable):
     goal: Term
     """The question with its variables filled in. Here and in `bindings` the asker's names replace PersonX and PersonY;
     the proofs keep the knowledge base's wording."""
@@ -34,11 +58,21 @@ class Answer:
     bounds: tuple[float, float] | None
     """Where the probability is not exact, the range that it lies in; `score` is then the low end."""
     proofs: tuple[Proof, ...]
-    context: Context = field(repr=False)
+    context: Context
     influences: tuple[Influence, ...] = ()
+    cut_short: str | None = None
+    """Which budget stopped the search that found it, if one did."""
+
+    def _as_answers(self) -> "Answers":
+        return Answers(self.context, 1, lambda ranks: [self] * len(ranks), None, self.cut_short)
+
+    def __repr__(self) -> str:
+        from pyreason.explain.captions import score_caption
+
+        return f"<Answer {term_text(self.goal)}, {score_caption(self)}>"
 
 
-class Answers(Sequence[Answer]):
+class Answers(_Exportable, Sequence[Answer]):
     """The answers to one question, best first. Each is built, with its proofs, when it is read."""
 
     def __init__(
@@ -72,10 +106,19 @@ class Answers(Sequence[Answer]):
 
     def __getitem__(self, index: int | slice) -> Answer | list[Answer]:
         if isinstance(index, slice):
-            return self._build(self._ranks[index])
+            return self._built(self._ranks[index])
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"there is no answer {index} among {len(self)}")
         rank = self._ranks[index]
-        return self._build(range(rank, rank + 1))[0]
+        return self._built(range(rank, rank + 1))[0]
 
     def __iter__(self) -> Iterator[Answer]:
         for start in range(0, len(self), 4096):
             yield from self[start : start + 4096]
+
+    def _built(self, ranks: range) -> list[Answer]:
+        built = self._build(ranks)
+        return built if self.complete else [replace(answer, cut_short=self.cut_short) for answer in built]
+
+    def _as_answers(self) -> "Answers":
+        return self

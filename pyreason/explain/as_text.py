@@ -1,0 +1,110 @@
+"""Answers and their proof trees, for a terminal."""
+
+from collections.abc import Iterator
+from textwrap import indent
+from typing import TYPE_CHECKING, NamedTuple
+
+from pyreason.explain import captions
+from pyreason.explain.captions import figure, step_caption, visible
+from pyreason.explain.outline import Outline, Row, roots_of, rules_of
+from pyreason.language.writing import term_text
+from pyreason.proofs.proof import Influence, Proof, Step
+
+if TYPE_CHECKING:
+    from pyreason.answers import Answer, Answers
+
+_MAX_DEPTH = 12
+_MARGIN = " " * 8
+_WIDEST_ALIGNED = 64
+
+
+class _Line(NamedTuple):
+    goal: str
+    caption: str = ""
+    source: str = ""
+
+
+def render(answers: "Answers") -> Iterator[str]:
+    listed = list(answers)
+    outline = Outline(roots_of(listed), _MAX_DEPTH)
+    blocks = [_answer_lines(answer, outline) for answer in listed]
+    yield from _aligned(_spaced(blocks))
+    if rules := _rules(outline.steps):
+        yield f"\n{rules}"
+    count, *warnings = captions.summary(answers)
+    if listed:
+        count = f"\n{count} Ranked by {captions.score_name(answers.context.scoring)}."
+    yield "".join(f"{line}\n" for line in [count, *warnings])
+
+
+def proof_text(proof: Proof) -> str:
+    """One proof as a tree, and the rules that it applies."""
+    outline = Outline([proof.root], _MAX_DEPTH)
+    tree = "".join(_aligned(_proof_lines(proof.root, outline, "")))
+    return f"{tree}\n{_rules(outline.steps)}".rstrip()
+
+
+def _answer_lines(answer: "Answer", outline: Outline) -> list[_Line]:
+    heading = f"{captions.score_figure(answer)}  ".ljust(len(_MARGIN))
+    goal = term_text(answer.goal)
+    lines = [_Line(heading + goal)]
+    for rank, proof in enumerate(answer.proofs, 1):
+        if len(answer.proofs) > 1:
+            lines.append(_Line(f"{_MARGIN}proof {rank} of {len(answer.proofs)}, score {figure(proof.score)}:"))
+        lines += _proof_lines(proof.root, outline, _MARGIN)
+    if len(answer.proofs) == 1 and answer.bounds is None and answer.proofs[0].root.goal == answer.goal:
+        lines[:2] = [lines[1]._replace(goal=heading + lines[1].goal.lstrip())]
+    if answer.influences:
+        lines.append(_Line(f"{_MARGIN}what moves the probability most:"))
+        lines += map(_influence_line, answer.influences)
+    return lines
+
+
+def _proof_lines(root: Step, outline: Outline, margin: str) -> list[_Line]:
+    return [_row_line(row, margin) for tree in outline.trees(root) for row in tree]
+
+
+def _row_line(row: Row, margin: str) -> _Line:
+    step = row.step
+    if row.path:
+        margin += "".join(["   " if is_last else "│  " for is_last in row.path[:-1]])
+        margin += "└─ " if row.path[-1] else "├─ "
+    goal = margin + term_text(step.goal)
+    if row.is_reference:
+        return _Line(goal, f"see [{row.label}]")
+    return _Line(f"{goal} [{row.label}]" if row.label else goal, step_caption(step), visible(step.source or ""))
+
+
+def _influence_line(influence: Influence) -> _Line:
+    step = influence.step
+    place = f"{visible(step.source)}  " if step.source else ""
+    return _Line(
+        f"{_MARGIN}- {term_text(step.goal)}", step_caption(step), place + captions.influence_caption(influence)
+    )
+
+
+def _spaced(blocks: list[list[_Line]]) -> list[_Line]:
+    """The blocks in a row, with an empty line around each that has several lines."""
+    lines: list[_Line] = []
+    for number, block in enumerate(blocks):
+        if number and len(block) + len(blocks[number - 1]) > 2:
+            lines.append(_Line(""))
+        lines += block
+    return lines
+
+
+def _aligned(lines: list[_Line]) -> Iterator[str]:
+    widths = (len(line.goal) for line in lines if line.caption)
+    goal_width = max((width for width in widths if width <= _WIDEST_ALIGNED), default=0)
+    caption_width = max((len(line.caption) for line in lines if line.source), default=0)
+    for goal, caption, source in lines:
+        yield f"{goal:{goal_width}}  {caption:{caption_width}}  {source}".rstrip() + "\n"
+
+
+def _rules(steps: list[Step]) -> str:
+    clauses = rules_of(steps)
+    width = max((len(visible(clause.source)) for clause in clauses), default=0) + 2
+    return "".join(
+        visible(clause.source).ljust(width) + indent(captions.rule_text(clause), " " * width)[width:] + "\n"
+        for clause in clauses
+    )

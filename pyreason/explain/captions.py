@@ -1,0 +1,96 @@
+"""The words and figures that all formats put beside answers and steps."""
+
+import re
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from typing import TYPE_CHECKING
+
+from pyreason.language.program import Clause
+from pyreason.proofs.proof import Influence, Step
+
+if TYPE_CHECKING:
+    from pyreason.answers import Answer, Answers
+
+_DIGITS = 4
+_INVISIBLE = "[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]"
+
+
+def visible(text: str) -> str:
+    r"""Text on one line, with an escape for each character that a terminal would obey or XML would refuse.
+
+    >>> print(visible("a\nb"))
+    a\nb
+    """
+    return text if text.isprintable() else re.sub(_INVISIBLE, lambda found: ascii(found[0])[1:-1], text)
+
+
+def rule_text(clause: Clause) -> str:
+    return "\n".join(visible(line.rstrip().expandtabs(4)) for line in clause.text.strip().split("\n"))
+
+
+def figure(number: float) -> str:
+    """A score to four digits, or more where four would make it look certain.
+
+    >>> figure(0.76159), figure(0.999993), figure(1.0)
+    ('0.7616', '0.99999', '1')
+    """
+    for digits in range(_DIGITS, 13):
+        text = f"{number:.{digits}g}"
+        if text != "1" or number >= 1:
+            break
+    return text
+
+
+def rounded_outward(bounds: tuple[float, float]) -> tuple[float, float]:
+    """Shorter bounds that hold the given ones."""
+    low, high = (Decimal(f"{bound:.12g}") for bound in bounds)
+    return float(Context(_DIGITS, ROUND_FLOOR).plus(low)), float(Context(_DIGITS, ROUND_CEILING).plus(high))
+
+
+def score_figure(answer: "Answer") -> str:
+    if answer.bounds is None:
+        return figure(answer.score)
+    low, high = rounded_outward(answer.bounds)
+    return f"{figure(low)} to {figure(high)} (bounds)"
+
+
+def score_name(scoring: str) -> str:
+    return {"prob": "probability", "energy": "energy"}.get(scoring, f"{scoring} score")
+
+
+def score_caption(answer: "Answer") -> str:
+    return f"{score_name(answer.context.scoring)} {score_figure(answer)}"
+
+
+def step_caption(step: Step) -> str:
+    """What sort of step it is, with its own probability unless it is certain."""
+    name = {"weak": "by weak match", "builtin": "built-in", "conjunction": "all of"}.get(step.kind, step.kind)
+    return name if step.probability == 1 and step.kind != "match" else f"{name} {figure(step.probability)}"
+
+
+def influence_caption(influence: Influence) -> str:
+    at_least = "" if influence.exact else "at least "
+    return f"{at_least}{figure(influence.without)} without it, {at_least}{figure(influence.if_certain)} if certain"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def count_caption(answers: "Answers") -> str:
+    if not answers.total:
+        return "No answers." if answers.complete else "No answers so far."
+    more = answers.total - len(answers)
+    if not more:
+        return f"{counted(answers.total, 'answer')}."
+    return f"{len(answers):,} of {counted(answers.total, 'answer')} shown; {more:,} more."
+
+
+def incomplete_caption(answers: "Answers") -> str | None:
+    if answers.cut_short is None:
+        return None
+    return f"Incomplete: the search was cut short ({visible(answers.cut_short)}), so answers may be missing."
+
+
+def summary(answers: "Answers") -> list[str]:
+    """How many answers there are, and whether some may be missing."""
+    return [line for line in (count_caption(answers), incomplete_caption(answers)) if line]

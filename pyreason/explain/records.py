@@ -1,0 +1,41 @@
+"""Answers and steps as plain values: what JSON, graphs and data frames hold."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from pyreason.language.terms import Term
+from pyreason.language.writing import term_text
+from pyreason.proofs.proof import Influence, Step
+
+if TYPE_CHECKING:
+    from pyreason.answers import Answer
+
+
+def plain_value(term: Term) -> str | int | float:
+    """An atom's own text, a number, or any other term as Prolog text."""
+    if isinstance(term, str | int) or (isinstance(term, float) and math.isfinite(term)):
+        return term
+    return term_text(term)
+
+
+def answer_record(answer: "Answer") -> dict[str, Any]:
+    return {
+        "goal": term_text(answer.goal),
+        "bindings": {name: plain_value(value) for name, value in answer.bindings.items()},
+        "score": answer.score,
+        "bounds": answer.bounds,
+    }
+
+
+def step_record(step: Step) -> dict[str, Any]:
+    record = {"kind": step.kind, "goal": term_text(step.goal), "probability": step.probability, "source": step.source}
+    if step.clause:
+        record["clause"] = step.clause.text
+        if step.clause.alternatives:
+            record["alternative"] = step.clause.alternative
+    return record
+
+
+def influence_record(influence: Influence) -> dict[str, Any]:
+    effect = {"without": influence.without, "if_certain": influence.if_certain, "exact": influence.exact}
+    return step_record(influence.step) | effect
