@@ -1,8 +1,88 @@
 """`pyreason kb`: build and inspect knowledge bases."""
 
+from typing import Any
+
 import click
+
+from pyreason.kb.downloads import DOWNLOADS
+
+_target_option = click.option(
+    "--kb", "folder", required=True, metavar="DIR", help="The knowledge base to make or add to."
+)
+_sources_option = click.option(
+    "--kb", "folders", multiple=True, default=["starter"], show_default=True, metavar="DIR", help="May be repeated."
+)
+_language_option = click.option(
+    "--language", default="en", show_default=True, metavar="CODE", help="The language to keep of ConceptNet and RDF."
+)
+_report_option = click.option(
+    "--format", "style", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True
+)
 
 
 @click.group()
 def kb() -> None:
     """Build, inspect and export knowledge bases."""
+
+
+@kb.command("import")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@_target_option
+@click.option(
+    "--columns", metavar="A,B,C", help="What each column is: head, relation, tail, weight, probability, skip."
+)
+@click.option("--header/--no-header", default=None, help="Whether tables have a header.  [default: as they look]")
+@_language_option
+@_report_option
+def import_(
+    files: tuple[str, ...], folder: str, columns: str | None, header: bool | None, language: str, style: str
+) -> None:
+    """Add ConceptNet, ATOMIC, TSV, CSV or RDF files to a knowledge base."""
+    from pyreason.kb.importing import import_files
+
+    _report(import_files(files, folder, columns, language, header), style)
+
+
+@kb.command()
+@click.argument("name", type=click.Choice(list(DOWNLOADS), case_sensitive=False))
+@_target_option
+@click.option("--url", metavar="URL", help="A mirror to download from.")
+@_language_option
+@_report_option
+def fetch(name: str, folder: str, url: str | None, language: str, style: str) -> None:
+    """Download a public knowledge base and import it."""
+    from pyreason.kb.fetching import fetch_knowledge_base
+
+    _report(fetch_knowledge_base(name, folder, url, language), style)
+
+
+@kb.command()
+@_sources_option
+@_report_option
+def info(folders: tuple[str, ...], style: str) -> None:
+    """Count facts by relation and by file."""
+    from pyreason.kb.inspecting import overview
+    from pyreason.kb.opening import open_knowledge_bases
+
+    _report(overview(open_knowledge_bases(folders)), style)
+
+
+@kb.command()
+@click.argument("text")
+@_sources_option
+@click.option("--limit", type=click.IntRange(min=0), default=10, show_default=True, help="How many nodes to show.")
+@click.option("--facts", type=click.IntRange(min=0), default=5, show_default=True, help="How many facts of each.")
+@_report_option
+def search(text: str, folders: tuple[str, ...], limit: int, facts: int, style: str) -> None:
+    """Find the nodes that contain TEXT, with their strongest facts."""
+    from pyreason.kb.inspecting import search_nodes
+    from pyreason.kb.opening import open_knowledge_bases
+
+    _report(search_nodes(open_knowledge_bases(folders), text, limit, facts), style)
+
+
+def _report(result: Any, style: str) -> None:
+    import json
+    from dataclasses import asdict
+
+    click.echo(json.dumps(asdict(result)) if style == "json" else str(result))

@@ -62,7 +62,9 @@ def map_columns(path: Path) -> tuple[dict[str, Any], Columns]:
     _, version, length, checksum = _STAMP.unpack(stamp)
     if version != FORMAT_VERSION:
         remedy = "upgrade pyreason" if version > FORMAT_VERSION else "import its files into a new folder"
-        raise InputError(f"written in format {version}, but this pyreason reads format {FORMAT_VERSION}; {remedy}", path)
+        raise InputError(
+            f"written in format {version}, but this pyreason reads format {FORMAT_VERSION}; {remedy}", path
+        )
     offset = _STAMP.size + length
     text = content[_STAMP.size : offset]
     if zlib.crc32(text) != checksum:

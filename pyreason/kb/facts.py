@@ -67,6 +67,10 @@ def merged(parts: Sequence[Facts]) -> Facts:
     )
 
 
+def as_mask(flags: pa.BooleanArray) -> NDArray[np.bool_]:
+    return flags.to_numpy(zero_copy_only=False)
+
+
 def pair_keys(first: NDArray[np.int32], second: NDArray[np.int32]) -> NDArray[np.int64]:
     return first.astype(np.int64) << 32 | second
 

@@ -1,0 +1,136 @@
+"""The reader of RDF, through rdflib."""
+
+import math
+import re
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+from urllib.parse import unquote
+
+import pyarrow as pa
+from rdflib import BNode, Graph, Literal, URIRef
+from rdflib.store import Store
+from rdflib.term import Node
+
+from pyreason.errors import InputError
+from pyreason.kb.files import RDF_FORMATS, InputFile, format_suffix
+from pyreason.kb.statements import OTHER_LANGUAGE, statement_table
+from pyreason.kb.summary import FileSummary
+from pyreason.kb.vocabulary import FACT_PROPERTIES, RDF
+
+Triple: TypeAlias = tuple[Node, Node, Node]
+
+_CONCEPTNET_IRI = r"https?://(?:api\.)?conceptnet\.io(/[cr]/.+)"
+_BASE = "file:///"
+
+
+class _TripleList(Store):
+    """Keeps the triples of all graphs in the order of the file, without rdflib's indexes."""
+
+    context_aware = True
+    graph_aware = True
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: list[Triple] = []
+
+    def add(self, triple: Any, context: Any, quoted: bool = False) -> None:
+        self.found.append(triple)
+
+    def add_graph(self, graph: Graph) -> None:
+        """Which graph a triple is in is not kept."""
+
+    def remove_graph(self, graph: Graph) -> None:
+        """The N-Quads parser calls this on the default graph before it starts."""
+
+
+def rdf_statements(file: InputFile, summary: FileSummary, language: str) -> pa.Table:
+    content = file.content().removeprefix(b"\xef\xbb\xbf")
+    triples, properties = _without_reifications(_parsed(content, file))
+    kept = [triple for triple in triples if _is_in(language, triple[0]) and _is_in(language, triple[2])]
+    summary.leave_out(OTHER_LANGUAGE, len(triples) - len(kept))
+    # Blank nodes are local to their file, so the content goes into their names.
+    blank = f"_:{zlib.crc32(content):08x}-"
+    nodes = _texts((node for head, _, tail in kept for node in (head, tail)), blank, summary)
+    relations = _texts((relation for _, relation, _ in kept), blank, summary)
+    stated = [properties.get(triple, {}) for triple in kept]
+    try:
+        return statement_table(
+            {
+                "head": [nodes[head] for head, _, _ in kept],
+                "relation": [relations[relation] for _, relation, _ in kept],
+                "tail": [nodes[tail] for _, _, tail in kept],
+                "probability": [_number(values.get("probability"), file) for values in stated],
+                "weight": [_number(values.get("weight"), file) for values in stated],
+                "assumed": [str(values.get("assumed")) == "true" for values in stated],
+                "line": [0] * len(kept),
+            }
+        )
+    except UnicodeEncodeError as error:
+        raise InputError(f"{error.object!r} holds half of a surrogate pair", file.place) from error
+
+
+def _parsed(content: bytes, file: InputFile) -> list[Triple]:
+    store, syntax = _TripleList(), RDF_FORMATS[format_suffix(file.name)]
+    try:
+        Graph(store, bind_namespaces="none").parse(data=content, format=syntax, publicID=_BASE)
+    except Exception as error:  # rdflib's parsers raise many kinds, AssertionError and IndexError among them
+        cause = " ".join(str(error).split())[:300] or type(error).__name__
+        raise InputError(f"not valid RDF ({syntax}): {cause}", file.place) from error
+    return store.found
+
+
+def _without_reifications(triples: list[Triple]) -> tuple[list[Triple], dict[Triple, dict[str, Node]]]:
+    """Take out the statements about a fact's strength, and give what they say by fact."""
+    marked = {subject for subject, relation, _ in triples if str(relation).startswith(FACT_PROPERTIES)}
+    described: defaultdict[Node, dict[str, Node]] = defaultdict(dict)
+    for subject, relation, value in triples:
+        if subject in marked:
+            described[subject][str(relation).removeprefix(RDF).removeprefix(FACT_PROPERTIES)] = value
+    whole = {node: said for node, said in described.items() if {"subject", "predicate", "object"} <= said.keys()}
+    properties = {(said["subject"], said["predicate"], said["object"]): said for said in whole.values()}
+    plain = [triple for triple in triples if triple[0] not in whole]
+    return list(dict.fromkeys([*plain, *properties])), properties
+
+
+def _is_in(language: str, node: Node) -> bool:
+    if isinstance(node, Literal):
+        return node.language is None or language in (node.language.lower(), node.language.lower().partition("-")[0])
+    concept = re.fullmatch(_CONCEPTNET_IRI, str(node))
+    return not concept or not concept[1].startswith("/c/") or concept[1].startswith(f"/c/{language}/")
+
+
+def _texts(nodes: Iterable[Node], blank: str, summary: FileSummary) -> dict[Node, str]:
+    """An IRI is known by its last part, unless another in the file ends the same way."""
+    texts = {
+        node: f"{blank}{place}"
+        if isinstance(node, BNode)
+        else _last_part(node)
+        if isinstance(node, URIRef)
+        else str(node)
+        for place, node in enumerate(dict.fromkeys(nodes))
+    }
+    iris = [node for node in texts if isinstance(node, URIRef)]
+    uses = Counter(texts[iri] for iri in iris)
+    if clashing := [iri for iri in iris if uses[texts[iri]] > 1]:
+        summary.assumed.append(f"{len(clashing):,} IRIs that end alike are kept whole, such as {clashing[0]}")
+        texts |= {iri: str(iri) for iri in clashing}
+    return {node: text.strip() for node, text in texts.items()}
+
+
+def _last_part(iri: str) -> str:
+    if concept := re.fullmatch(_CONCEPTNET_IRI, iri):
+        return unquote(concept[1])
+    return unquote(re.split("[/#]" if "/" in iri else "[:#]", iri)[-1]) or str(iri)
+
+
+def _number(value: Node | None, file: InputFile) -> float:
+    if value is None:
+        return math.nan
+    try:
+        if math.isfinite(number := float(str(value))):
+            return number
+    except ValueError:
+        pass
+    raise InputError(f"the probability or weight {str(value)!r} is not a number", file.place)
