@@ -1,0 +1,1 @@
+"""Embedded SWI-Prolog: it reads rule files, and grounds what Datalog cannot."""

@@ -1,0 +1,41 @@
+"""Rule files, read into a program."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from pyreason.engine.prolog.reading import Reader
+from pyreason.engine.prolog.sources import Loader
+from pyreason.language.normalising import normal_body
+from pyreason.language.terms import Compound, Predicate, Term
+
+
+class RuleBase:
+    """The rules of one reasoner. It shares nothing with another."""
+
+    def __init__(
+        self, files: Sequence[str | Path], source: str = "", stored: Collection[Predicate] = (), unsafe: bool = False
+    ) -> None:
+        self.stored = frozenset(stored)
+        self.unsafe = unsafe
+        self.reader = Reader()
+        loader = Loader(self.reader, unsafe)
+        for file in files:
+            loader.load_file(Path(file), str(file))
+        if source:
+            loader.load_text(source, "<source>", Path())
+        self.program = loader.program()
+        self.directives = loader.directives
+
+    def read_goal(self, text: str) -> Term:
+        """A goal in the program's syntax, with or without its full stop."""
+        return self.read_terms([text])[0]
+
+    def read_terms(self, texts: Sequence[str]) -> list[Term]:
+        return [normal_body(term) if isinstance(term, Compound) else term for term in self.reader.terms(texts)]
+
+    def is_builtin(self, predicate: Predicate) -> bool:
+        """Whether Prolog supplies it: built in, imported or autoloadable."""
+        return self.reader.is_builtin(predicate)
+
+    def close(self) -> None:
+        self.reader.module.close()

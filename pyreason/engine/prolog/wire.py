@@ -1,0 +1,37 @@
+"""Decodes what `prolog/wire.pl` writes."""
+
+import json
+import re
+from typing import Any
+
+from pyreason.language.terms import Compound, String, Term, Var
+
+_LIST, _VARIABLE, _STRING, _FLOAT, _HUGE_INTEGER = range(5)
+_ESCAPE = r"\\(?:U(\w{8})|x(\w+)\\|([0-7]+)\\|(.))"
+_NOT_IN_JSON = (("a", "\a"), ("v", "\v"), ("e", "\x1b"), ("'", "'"))
+
+
+def parse_reply(text: str) -> Any:
+    """Prolog writes lists of strings and numbers as JSON does, but for a few escapes."""
+    return json.loads(re.sub(_ESCAPE, _json_escape, text) if "\\" in text else text, strict=False)
+
+
+def _json_escape(found: re.Match[str]) -> str:
+    long, hexadecimal, octal, letter = found.groups()
+    if letter:
+        return dict(_NOT_IN_JSON).get(letter, found[0])
+    return json.dumps(chr(int(octal, 8) if octal else int(long or hexadecimal, 16)))[1:-1]
+
+
+def decoded(data: Any) -> Term:
+    if type(data) is not list:
+        return data
+    tag = data[0]
+    if type(tag) is str or tag == _LIST:
+        items = tuple([decoded(item) if type(item) is list else item for item in data[1:]])
+        return items if tag == _LIST else Compound(tag, items)
+    if tag == _VARIABLE:
+        return Var(data[1])
+    if tag == _STRING:
+        return String(data[1])
+    return float(data[1]) if tag == _FLOAT else int(data[1], 16)
