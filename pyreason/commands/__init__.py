@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from pyreason.commands.kb import kb
+from pyreason.commands.match import match
 from pyreason.errors import PyreasonError
 
 
@@ -24,7 +25,7 @@ class _Commands(click.Group):
             raise BadInput(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
 
 
-@click.group(cls=_Commands, commands=[kb], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, commands=[kb, match], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="pyreason-commonsense")
 def main() -> None:
     """Reason over commonsense knowledge with Prolog rules, weak unification and proofs."""

@@ -1,0 +1,102 @@
+"""From a sentence-transformers model to the files that `Encoder` runs. Done once for each model."""
+
+import io
+import json
+import warnings
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from sentence_transformers import SentenceTransformer
+from tokenizers import Tokenizer
+
+from pyreason.errors import SetupError
+from pyreason.kb.replacing import replacing
+from pyreason.matching.probes import probe_pairs
+from pyreason.matching.quantising import quantised
+from pyreason.matching.runtime import OnnxModel
+
+_LEAST_AGREEMENT = 0.99
+_MOST_ONNX_BYTES = 2**31
+
+
+class TorchModel:
+    """A model as sentence-transformers runs it."""
+
+    def __init__(self, name: str) -> None:
+        try:
+            self.model = SentenceTransformer(name, device="cpu").float().eval()
+        except Exception as error:  # The hub, transformers and safetensors have no common root.
+            raise SetupError(
+                f"cannot load the encoder {name}: {str(error).strip().partition(chr(10))[0]}\n"
+                "Check the name, and connect to the network once to download it. "
+                "Or copy the model's folder to this machine, and name it with --encoder."
+            ) from error
+
+    def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return self.model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+
+
+def convert(name: str, model_file: Path, description_file: Path) -> None:
+    """Write the fastest form that agrees with the model: bytes, floats, or none if it cannot be traced."""
+    original = TorchModel(name)
+    probes = [text for pair in probe_pairs() for text in pair]
+    expected = original.encode(probes)
+    description = {"fingerprint": _fingerprint(original.model), "dimension": expected.shape[1], "tokenizer": None}
+    if traced := _traced(original.model):
+        content, tokenizer = traced
+        samples = [tokens for _, tokens in OnnxModel(content, tokenizer).batches(probes)]
+        for form in (quantised(content, samples), content):
+            found = OnnxModel(form, tokenizer).encode(probes)
+            if (np.vecdot(found, expected) / np.linalg.norm(found, axis=1)).min() >= _LEAST_AGREEMENT:
+                with replacing(model_file) as stream:
+                    stream.write(form)
+                description["tokenizer"] = tokenizer
+                break
+    with replacing(description_file) as stream:
+        stream.write(json.dumps(description).encode())
+
+
+def _fingerprint(model: SentenceTransformer) -> str:
+    digest = sha256(repr([getattr(part, "pooling_mode", None) for part in model]).encode())
+    for tensor in model.parameters():
+        digest.update(tensor.detach().contiguous().numpy().data)
+    return digest.hexdigest()[:16]
+
+
+class _Unpadded(torch.nn.Module):
+    def __init__(self, model: SentenceTransformer) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        return self.model({"input_ids": tokens, "attention_mask": torch.ones_like(tokens)})["sentence_embedding"]
+
+
+def _traced(model: SentenceTransformer) -> tuple[bytes, str] | None:
+    """The whole pipeline as ONNX, and its tokenizer as JSON."""
+    backend = getattr(model.tokenizer, "backend_tokenizer", None)
+    if backend is None or sum(tensor.nbytes for tensor in model.parameters()) >= _MOST_ONNX_BYTES:
+        return None
+    tokenizer = Tokenizer.from_str(backend.to_str())
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(model.max_seq_length)
+    example = torch.tensor([tokenizer.encode("a phrase to trace").ids] * 2)
+    content = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            torch.onnx.export(
+                _Unpadded(model).eval(),
+                (example,),
+                content,  # type: ignore[arg-type]
+                input_names=["tokens"],
+                dynamic_axes={"tokens": {0: "texts", 1: "length"}},
+                opset_version=17,
+                dynamo=False,
+            )
+        except RuntimeError:
+            return None
+    return content.getvalue(), tokenizer.to_str()

@@ -1,0 +1,85 @@
+"""The sentence encoder: any sentence-transformers model, converted once and then run without torch."""
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyreason.errors import SetupError
+from pyreason.matching.names import anonymous
+from pyreason.matching.vectors import Vectors, rounded
+from pyreason.places import cache_folder
+
+CONVERSION_VERSION = 1
+_MODEL_FILE = "model.onnx"
+_DESCRIPTION_FILE = "encoder.json"
+
+
+class Encoder:
+    """Gives a text the same vector alone and in any batch. Loads nothing until it is used."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells models apart by their weights, whatever they are called."""
+        return self._description["fingerprint"]
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """One row a text. People's names and ATOMIC's placeholders are brought to one form first."""
+        if not texts:
+            return np.empty((0, self._description["dimension"]), np.int8)
+        places: dict[str, int] = {}
+        rows = [places.setdefault(anonymous(text), len(places)) for text in texts]
+        return rounded(self._run(list(places)))[rows]
+
+    @cached_property
+    def folder(self) -> Path:
+        """Where the converted model is cached. A model's folder is converted again when a file in it changes."""
+        source, key = Path(self.name).expanduser(), [self.name]
+        if source.is_dir():
+            files = [(file, file.stat()) for file in sorted(source.resolve().rglob("*")) if file.is_file()]
+            key = [f"{file} {status.st_size} {status.st_mtime_ns}" for file, status in files]
+        return cache_folder() / "encoders" / f"{CONVERSION_VERSION}-{sha256(repr(key).encode()).hexdigest()[:16]}"
+
+    @cached_property
+    def _description(self) -> dict[str, Any]:
+        if not (self.folder / _DESCRIPTION_FILE).exists():
+            self._convert()
+        try:
+            return json.loads((self.folder / _DESCRIPTION_FILE).read_bytes())
+        except ValueError as error:
+            raise self._damaged() from error
+
+    @cached_property
+    def _run(self) -> Callable[[Sequence[str]], NDArray[np.float32]]:
+        if self._description["tokenizer"] is None:
+            from pyreason.matching.converting import TorchModel
+
+            return TorchModel(self.name).encode
+        from pyreason.matching.runtime import OnnxModel
+
+        try:
+            return OnnxModel(str(self.folder / _MODEL_FILE), self._description["tokenizer"]).encode
+        except Exception as error:  # onnxruntime's errors have no common root.
+            raise self._damaged() from error
+
+    def _convert(self) -> None:
+        from pyreason.matching.writing import sole_writer
+
+        with sole_writer(self.folder):
+            if not (self.folder / _DESCRIPTION_FILE).exists():
+                print(f"Preparing the encoder {self.name}; this is done once.", file=sys.stderr)
+                from pyreason.matching.converting import convert
+
+                convert(self.name, self.folder / _MODEL_FILE, self.folder / _DESCRIPTION_FILE)
+
+    def _damaged(self) -> SetupError:
+        return SetupError(f"the cached copy of the encoder {self.name} is damaged; delete {self.folder}")

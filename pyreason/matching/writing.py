@@ -1,0 +1,28 @@
+"""Taking turns to write in a folder."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from pyreason.kb.replacing import PARTIAL_SUFFIX
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Wait for other writers, and clear away what a killed one left."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=2)
+    except Timeout:
+        print(f"Waiting for another process that is writing in {folder}", file=sys.stderr)
+        lock.acquire()
+    try:
+        for unfinished in folder.glob(f".*{PARTIAL_SUFFIX}"):
+            unfinished.unlink()
+        yield
+    finally:
+        lock.release()
