@@ -4,13 +4,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 from pyreason.explain import formats
 from pyreason.language.program import Template
 from pyreason.language.terms import Term
 from pyreason.language.writing import term_text
 from pyreason.proofs.proof import Influence, Proof
+
+if TYPE_CHECKING:
+    import networkx
+    import pandas
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +48,25 @@ class _Exportable:
         """Export to a file, by default in the format of its extension. If that fails, an old file stays whole."""
         formats.save(self._as_answers(), Path(path), format)
 
+    def to_networkx(self) -> "networkx.DiGraph[str]":
+        """A node for each answer and each distinct step, with an edge from each premise to what it supports."""
+        from pyreason.explain.structures import proof_graph
+
+        return proof_graph(self._as_answers())
+
+    def to_dataframe(self) -> "pandas.DataFrame":
+        """A row for each answer: its bindings, `goal`, `score`, and `low_bound` and `high_bound` unless it is exact."""
+        from pyreason.explain.structures import data_frame
+
+        return data_frame(self._as_answers())
+
     def __str__(self) -> str:
         return self.export().rstrip()
+
+    def _repr_html_(self) -> str:
+        from pyreason.explain.as_html import notebook_view
+
+        return notebook_view(self._as_answers())
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -115,6 +136,18 @@ class Answers(_Exportable, Sequence[Answer]):
     def __iter__(self) -> Iterator[Answer]:
         for start in range(0, len(self), 4096):
             yield from self[start : start + 4096]
+
+    def best(self, count: int) -> "Answers":
+        """The first few, as answers that can still be exported; a slice is a plain list."""
+        return Answers(self.context, self.total, self._build, min(count, len(self)), self.cut_short)
+
+    def __repr__(self) -> str:
+        from pyreason.explain.captions import counted, question, score_figure
+
+        best = [f"{term_text(answer.goal)} {score_figure(answer)}" for answer in self[:3]]
+        listed = "; ".join(best + ["..."] * (self.total > len(best)))
+        count = counted(self.total, "answer") + ("" if self.complete else " (incomplete)")
+        return f"<{count} to {question(self)}{': ' if listed else ''}{listed}>"
 
     def _built(self, ranks: range) -> list[Answer]:
         built = self._build(ranks)

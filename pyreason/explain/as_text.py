@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pyreason.explain import captions
 from pyreason.explain.captions import figure, step_caption, visible
-from pyreason.explain.outline import Outline, Row, roots_of, rules_of
+from pyreason.explain.outline import Outline, Tree, roots_of, rules_of
 from pyreason.language.writing import term_text
 from pyreason.proofs.proof import Influence, Proof, Step
 
@@ -32,9 +32,7 @@ def render(answers: "Answers") -> Iterator[str]:
     if rules := _rules(outline.steps):
         yield f"\n{rules}"
     count, *warnings = captions.summary(answers)
-    if listed:
-        count = f"\n{count} Ranked by {captions.score_name(answers.context.scoring)}."
-    yield "".join(f"{line}\n" for line in [count, *warnings])
+    yield "".join(f"{line}\n" for line in [f"\n{count}" if listed else count, *warnings])
 
 
 def proof_text(proof: Proof) -> str:
@@ -61,18 +59,19 @@ def _answer_lines(answer: "Answer", outline: Outline) -> list[_Line]:
 
 
 def _proof_lines(root: Step, outline: Outline, margin: str) -> list[_Line]:
-    return [_row_line(row, margin) for tree in outline.trees(root) for row in tree]
+    return [line for tree in outline.trees(root) for line in _tree_lines(tree, margin, margin)]
 
 
-def _row_line(row: Row, margin: str) -> _Line:
-    step = row.step
-    if row.path:
-        margin += "".join(["   " if is_last else "│  " for is_last in row.path[:-1]])
-        margin += "└─ " if row.path[-1] else "├─ "
-    goal = margin + term_text(step.goal)
-    if row.is_reference:
-        return _Line(goal, f"see [{row.label}]")
-    return _Line(f"{goal} [{row.label}]" if row.label else goal, step_caption(step), visible(step.source or ""))
+def _tree_lines(tree: Tree, first_margin: str, margin: str) -> list[_Line]:
+    step = tree.step
+    goal = first_margin + term_text(step.goal)
+    if tree.is_reference:
+        return [_Line(goal, f"see [{tree.label}]")]
+    lines = [_Line(f"{goal} [{tree.label}]" if tree.label else goal, step_caption(step), visible(step.source or ""))]
+    for number, branch in enumerate(tree.branches, 1):
+        fork, stem = ("└─ ", "   ") if number == len(tree.branches) else ("├─ ", "│  ")
+        lines += _tree_lines(branch, margin + fork, margin + stem)
+    return lines
 
 
 def _influence_line(influence: Influence) -> _Line:

@@ -5,6 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import TYPE_CHECKING
 
 from pyreason.language.program import Clause
+from pyreason.language.writing import term_text
 from pyreason.proofs.proof import Influence, Step
 
 if TYPE_CHECKING:
@@ -79,10 +80,10 @@ def counted(count: int, noun: str) -> str:
 def count_caption(answers: "Answers") -> str:
     if not answers.total:
         return "No answers." if answers.complete else "No answers so far."
-    more = answers.total - len(answers)
-    if not more:
-        return f"{counted(answers.total, 'answer')}."
-    return f"{len(answers):,} of {counted(answers.total, 'answer')} shown; {more:,} more."
+    total, scoring = counted(answers.total, "answer"), score_name(answers.context.scoring)
+    if more := answers.total - len(answers):
+        return f"The best {len(answers):,} of {total}, by {scoring}; {more:,} more not shown."
+    return f"{total}, by {scoring}." if answers.total > 1 else f"{total}, with its {scoring}."
 
 
 def incomplete_caption(answers: "Answers") -> str | None:
@@ -94,3 +95,8 @@ def incomplete_caption(answers: "Answers") -> str | None:
 def summary(answers: "Answers") -> list[str]:
     """How many answers there are, and whether some may be missing."""
     return [line for line in (count_caption(answers), incomplete_caption(answers)) if line]
+
+
+def question(answers: "Answers") -> str:
+    goal = answers.context.goal
+    return "the queries of the rule files" if goal is None else term_text(goal)

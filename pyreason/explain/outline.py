@@ -1,7 +1,8 @@
 """Proofs cut into trees of a readable size, with each shared subproof spelled out once."""
 
+import math
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyreason.language.program import Clause
@@ -26,48 +27,55 @@ def rules_of(steps: Iterable[Step]) -> list[Clause]:
     return [clauses[number] for number in sorted(clauses)]
 
 
-class Row(NamedTuple):
+class Tree(NamedTuple):
     step: Step
-    path: tuple[bool, ...]
-    """For each step from below the tree's root down to this one, whether it is the last premise."""
-    label: int | None
-    is_reference: bool
-    """Whether its premises are shown elsewhere, at the row that has the same label."""
+    label: int | None = None
+    branches: tuple["Tree", ...] = ()
+
+    @property
+    def is_reference(self) -> bool:
+        """Whether its premises are shown elsewhere, in the tree that has the same label."""
+        return self.label is not None and not self.branches
 
 
 class Outline:
-    """Ask for the trees of each root in the order given."""
+    """Ask for the trees of each root once. None is deeper than `max_depth`, so renderers may recurse.
 
-    def __init__(self, roots: list[Step], max_depth: int) -> None:
+    A tree has more than `max_leaves` leaves only if they are all premises of its root.
+    """
+
+    def __init__(self, roots: list[Step], max_depth: int, max_leaves: float = math.inf) -> None:
         self.steps = ordered_steps(roots)
         self._uses = Counter(roots + [premise for step in self.steps for premise in step.premises])
         self._max_depth = max_depth
+        self._max_leaves = max_leaves
         self._labels: dict[Step, int] = {}
+        self._postponed: deque[Step] = deque()
+        self._leaves = 0
 
-    def trees(self, root: Step) -> Iterator[list[Row]]:
-        """The tree of `root`, then one for each part that did not fit. Rows come before their premises."""
-        if root in self._labels:
-            yield [Row(root, (), self._labels[root], True)]
-            return
-        postponed = deque([root])
-        while postponed:
-            yield self._rows(postponed.popleft(), postponed)
+    def trees(self, root: Step) -> list[Tree]:
+        """The tree of `root`, then one for each part that did not fit."""
+        if not root.premises or root in self._labels:
+            return [Tree(root, self._labels.get(root))]
+        self._postponed.append(root)
+        trees = []
+        while self._postponed:
+            self._leaves = 1
+            trees.append(self._expanded(self._postponed.popleft(), 0))
+        return trees
 
-    def _rows(self, root: Step, postponed: deque[Step]) -> list[Row]:
-        rows, labels = [], self._labels
-        pending: list[tuple[Step, tuple[bool, ...]]] = [(root, ())]
-        while pending:
-            step, path = pending.pop()
-            if not step.premises:
-                rows.append(Row(step, path, None, False))
-            elif path and step in labels:
-                rows.append(Row(step, path, labels[step], True))
-            elif len(path) == self._max_depth:
-                postponed.append(step)
-                rows.append(Row(step, path, labels.setdefault(step, len(labels) + 1), True))
-            else:
-                if self._uses[step] > 1:
-                    labels.setdefault(step, len(labels) + 1)
-                rows.append(Row(step, path, labels.get(step), False))
-                pending += [(premise, (*path, not n)) for n, premise in enumerate(reversed(step.premises))]
-        return rows
+    def _expanded(self, step: Step, depth: int) -> Tree:
+        self._leaves += len(step.premises) - 1
+        label = self._label(step) if self._uses[step] > 1 else self._labels.get(step)
+        return Tree(step, label, tuple([self._branch(premise, depth + 1) for premise in step.premises]))
+
+    def _branch(self, step: Step, depth: int) -> Tree:
+        if not step.premises or step in self._labels:
+            return Tree(step, self._labels.get(step))
+        if depth < self._max_depth and self._leaves + len(step.premises) - 1 <= self._max_leaves:
+            return self._expanded(step, depth)
+        self._postponed.append(step)
+        return Tree(step, self._label(step))
+
+    def _label(self, step: Step) -> int:
+        return self._labels.setdefault(step, len(self._labels) + 1)

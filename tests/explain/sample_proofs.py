@@ -2,7 +2,7 @@
 
 from pyreason.answers import Answer, Answers, Context
 from pyreason.language.program import Clause
-from pyreason.language.terms import Compound, Var
+from pyreason.language.terms import Compound, Var, joined
 from pyreason.proofs.proof import Influence, Proof, Step
 
 
@@ -10,8 +10,8 @@ def goal(name, *args):
     return Compound(name, args)
 
 
-def clause(text, number=0, file="rules.pl"):
-    return Clause("head", "body", None, number, file, number + 1, text)
+def clause(text, number=0, file="rules.pl", head="p", body=("q",), probability=None):
+    return Clause(head, joined(list(body)), probability, number, file, number + 1, text)
 
 
 def fact(name, *args, probability=0.75, source="facts.tsv:1"):
@@ -35,8 +35,23 @@ def answers(*listed, limit=None, cut_short=None):
 
 def birds(cut_short=None):
     """Every kind of step, a subproof that two answers share, an alternative proof, bounds and influences."""
-    kinds = clause("0.9::is_a(X, Z) :- is_a(X, Y), is_a(Y, Z).", 0)
-    flying = clause("flies(X) :-\n    is_a(~X, bird),\n    \\+ not_capable_of(X, fly), X \\== rock.", 1)
+    x, y, z = map(Var, "XYZ")
+    kinds = clause(
+        "0.9::is_a(X, Z) :- is_a(X, Y), is_a(Y, Z).",
+        head=goal("is_a", x, z),
+        body=[goal("is_a", x, y), goal("is_a", y, z)],
+        probability=0.9,
+    )
+    flying = clause(
+        "flies(X) :-\n    is_a(~X, bird),\n    \\+ not_capable_of(X, fly), X \\== rock.",
+        1,
+        head=goal("flies", x),
+        body=[
+            goal("is_a", goal("~", x), "bird"),
+            goal("\\+", goal("not_capable_of", x, "fly")),
+            goal("\\==", x, "rock"),
+        ],
+    )
     songbird = fact("is_a", "robin", "songbird", probability=0.96, source="facts.tsv:4")
     bird = by_rule(goal("is_a", "robin", "bird"), kinds, songbird, fact("is_a", "songbird", "bird"), probability=0.9)
     match = Step("match", goal("match", "robins", "robin"), 0.85)

@@ -1,0 +1,85 @@
+"""Answers and proofs as one Graphviz graph, with an arrow from each premise to what it supports."""
+
+from collections.abc import Iterator
+from html import escape
+from textwrap import wrap
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from pyreason.explain import captions
+from pyreason.explain.captions import figure, step_caption, visible
+from pyreason.explain.outline import ordered_steps, roots_of, rules_of
+from pyreason.language.writing import term_text
+from pyreason.proofs.proof import Step
+
+if TYPE_CHECKING:
+    from pyreason.answers import Answer, Answers
+
+_LINE_LENGTH = 60
+_WEAK = 'color="#c27a0e", fillcolor="#fff4e0", style="rounded,filled,dashed"'
+_STYLES = MappingProxyType(
+    {
+        "answer": 'color="#1f2937", fillcolor="white", penwidth=2',
+        "fact": 'color="#2f8f5b", fillcolor="#e8f6ee"',
+        "rule": 'color="#3b6fd4", fillcolor="#eaf0fd"',
+        "weak": _WEAK,
+        "match": _WEAK,
+        "negation": 'color="#c2455a", fillcolor="#fdecef"',
+    }
+)
+_DEFAULTS = """\
+  graph [pad=0.2, ranksep=0.4, fontname="Helvetica", fontsize=10, fontcolor="#5b6472", labeljust=l];
+  node [shape=box, style="rounded,filled", color="#8b93a1", fillcolor="#f3f4f6", margin="0.18,0.09",
+        fontname="Helvetica", fontsize=12];
+  edge [color="#8b93a1", arrowsize=0.7, fontname="Helvetica", fontsize=10, fontcolor="#5b6472"];
+"""
+
+
+def render(answers: "Answers") -> Iterator[str]:
+    listed = list(answers)
+    steps = ordered_steps(roots_of(listed))
+    names = {step: f"step{number}" for number, step in enumerate(steps)}
+    legend = [f"{visible(clause.source)}   {captions.rule_text(clause)}" for clause in rules_of(steps)]
+    notes = [line for note in legend + captions.summary(answers) for line in note.split("\n")]
+    # Many answers fit a page better one under another than side by side.
+    direction = "RL" if len(listed) > 1 else "BT"
+    yield f"digraph proofs {{\n  graph [rankdir={direction}, label=<{_legend(notes)}>];\n"
+    yield _DEFAULTS
+    for rank, answer in enumerate(listed, 1):
+        yield _answer(f"answer{rank}", answer, names)
+    for step, name in names.items():
+        yield _node(name, step.kind, term_text(step.goal), _step_note(step))
+        yield "".join(f"  {names[premise]} -> {name};\n" for premise in dict.fromkeys(step.premises))
+    yield "}\n"
+
+
+def _answer(name: str, answer: "Answer", names: dict[Step, str]) -> str:
+    notes = [captions.score_caption(answer)]
+    notes += [f"{term_text(each.step.goal)}: {captions.influence_caption(each)}" for each in answer.influences]
+    edges = [
+        f'  {names[proof.root]} -> {name} [label=" proof {rank}: {figure(proof.score)} "];\n'
+        for rank, proof in enumerate(answer.proofs, 1)
+    ]
+    return _node(name, "answer", term_text(answer.goal), *notes) + "".join(edges)
+
+
+def _step_note(step: Step) -> str:
+    return f"{step_caption(step)} · {visible(step.source)}" if step.source else step_caption(step)
+
+
+def _node(name: str, kind: str, goal: str, *notes: str) -> str:
+    small = "<br/>".join([_text(note, _LINE_LENGTH, "<br/>") for note in notes])
+    label = f'{_text(goal, _LINE_LENGTH, "<br/>")}<br/><font point-size="10" color="#5b6472">{small}</font>'
+    return f"  {name} [label=<{label}>{', ' + _STYLES[kind] if kind in _STYLES else ''}];\n"
+
+
+def _legend(notes: list[str]) -> str:
+    line_end = '<br align="left"/>'
+    return "".join(_text(note, 2 * _LINE_LENGTH, line_end) + line_end for note in [" ", *notes])
+
+
+def _text(text: str, length: int, line_end: str) -> str:
+    text = visible(text)
+    lines = wrap(text, length, drop_whitespace=False, break_on_hyphens=False) if len(text) > length else [text]
+    # Graphviz expands \N and its like even in HTML labels.
+    return line_end.join([escape(line, quote=False).replace("\\", "\\\\") or " " for line in lines])
