@@ -4,7 +4,10 @@ from typing import Any
 
 import click
 
+from pyreason.commands.embed import embed
+from pyreason.commands.match import match_options
 from pyreason.kb.downloads import DOWNLOADS
+from pyreason.matching.settings import MatchSettings
 
 _target_option = click.option(
     "--kb", "folder", required=True, metavar="DIR", help="The knowledge base to make or add to."
@@ -20,7 +23,7 @@ _report_option = click.option(
 )
 
 
-@click.group()
+@click.group(commands=[embed])
 def kb() -> None:
     """Build, inspect and export knowledge bases."""
 
@@ -79,6 +82,42 @@ def search(text: str, folders: tuple[str, ...], limit: int, facts: int, style: s
     from pyreason.kb.opening import open_knowledge_bases
 
     _report(search_nodes(open_knowledge_bases(folders), text, limit, facts), style)
+
+
+@kb.command()
+@_sources_option
+@click.option("-o", "--output", required=True, metavar="FILE", help="The file to write.")
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(["prolog", "problog", "turtle", "graphml"], case_sensitive=False),
+    help="[default: by the file's extension]",
+)
+@click.option("--runtime", metavar="FILE", help="Also write the module that runs rule files on a Prolog export.")
+@click.option("--match", "phrases", multiple=True, metavar="TEXT", help="Add a phrase's weak matches. May be repeated.")
+@click.option("--match-nodes", is_flag=True, help="Add the weak matches of every node.")
+@match_options
+def export(
+    folders: tuple[str, ...],
+    output: str,
+    file_format: str | None,
+    runtime: str | None,
+    phrases: tuple[str, ...],
+    match_nodes: bool,
+    match_settings: MatchSettings,
+) -> None:
+    """Write a knowledge base for SWI-Prolog, ProbLog, RDF tools or graph tools."""
+    from pyreason.kb.exporting import export_knowledge_base, export_runtime, weak_matches
+    from pyreason.kb.opening import open_knowledge_bases
+
+    opened, matches = open_knowledge_bases(folders), None
+    if phrases or match_nodes:
+        from pyreason.matching.neighbours import NeighbourTable
+
+        matches = weak_matches(opened, NeighbourTable(opened, match_settings).neighbours, phrases, match_nodes)
+    export_knowledge_base(opened, output, file_format, matches)
+    if runtime:
+        export_runtime(runtime)
 
 
 def _report(result: Any, style: str) -> None:

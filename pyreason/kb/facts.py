@@ -83,7 +83,7 @@ def sort_order(*keys: NDArray[np.generic]) -> NDArray[np.int32]:
 
 def _renumbered(columns: list[tuple[Sequence[str], NDArray[np.int32]]]) -> tuple[list[str], NDArray[np.int32]]:
     """Columns of ids, each into its own list of names, as one column into the sorted names in use."""
-    used = sorted({names[number] for names, ids in columns for number in np.flatnonzero(np.bincount(ids))})
+    used = sorted({names[number] for names, ids in columns for number in np.flatnonzero(np.bincount(ids)).tolist()})
     numbers = {name: number for number, name in enumerate(used)}
     return used, np.concatenate(
         [np.array([numbers.get(name, -1) for name in names], np.int32)[ids] for names, ids in columns]

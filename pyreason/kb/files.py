@@ -17,8 +17,9 @@ from typing import IO, Any
 
 from pyreason.errors import InputError
 
-MAX_LINE_BYTES = 1_000_000
+MAX_LINE_LENGTH = 1_000_000
 MAX_EXPANSION = 200
+MAX_RDF_BYTES = 1_000_000_000
 _ALWAYS_UNPACKED = 50_000_000
 _BLOCK = 4_000_000
 
@@ -44,10 +45,11 @@ class InputFile:
         text = io.TextIOWrapper(self.stream, encoding="utf-8-sig", errors="surrogateescape")
         first_line = 1
         while block := text.read(_BLOCK):
-            block += text.readline(MAX_LINE_BYTES + 1)
+            block += text.readline(MAX_LINE_LENGTH + 1)
             self.count_unpacked(len(block))
             self._check(block, first_line)
-            yield first_line, block if block.endswith("\n") else block + "\n"
+            # Files that were joined end to end have a byte order mark at each seam.
+            yield first_line, block.replace("\ufeff", "").removesuffix("\n") + "\n"
             first_line += block.count("\n")
 
     def content(self) -> bytes:
@@ -55,6 +57,8 @@ class InputFile:
         while part := self.stream.read(_BLOCK):
             self.count_unpacked(len(part))
             parts.append(part)
+            if len(parts) * _BLOCK > MAX_RDF_BYTES:
+                raise InputError(f"is larger than the limit of {MAX_RDF_BYTES:,} bytes; import it in parts", self.place)
         return b"".join(parts)
 
     def _check(self, block: str, first_line: int) -> None:
@@ -69,10 +73,10 @@ class InputFile:
         if "\0" in block:
             raise fault(not_text, block.index("\0"))
         start = 0
-        while len(block) - start > MAX_LINE_BYTES:
-            end = block.rfind("\n", start, start + MAX_LINE_BYTES + 1)
+        while len(block) - start > MAX_LINE_LENGTH:
+            end = block.rfind("\n", start, start + MAX_LINE_LENGTH + 1)
             if end < 0:
-                raise fault(f"the line is longer than the limit of {MAX_LINE_BYTES:,} characters", start)
+                raise fault(f"the line is longer than the limit of {MAX_LINE_LENGTH:,} characters", start)
             start = end + 1
 
 
@@ -101,7 +105,7 @@ def opened_files(path: Path, advance: Callable[[int], object]) -> Iterator[Itera
 
         def files() -> Iterator[InputFile]:
             for member, stream in _members(path, raw):
-                name = PurePosixPath(member).name if member else path.name
+                name = (PurePosixPath(member).name or path.name).encode(errors="replace").decode()
                 decompress = _DECOMPRESSORS.get(PurePosixPath(name.lower()).suffix)
                 place = f"{path}/{member}" if member else str(path)
                 yield InputFile(place, name, decompress(stream) if decompress else stream, count_unpacked)

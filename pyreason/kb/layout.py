@@ -133,6 +133,9 @@ def _named_roles(header: Row, body: Sequence[Row]) -> tuple[str, ...]:
         if column not in named.values() and _key(cell) not in _ROW_NUMBER_HEADINGS
     ]
     missing = [role for role in TRIPLE if role not in named]
+    if set(named) <= set(TRIPLE) and (described := [column for column in spare if _holds_json(body, column)]):
+        named[JSON] = described[0]
+        spare.remove(described[0])
     if set(named) <= set(TRIPLE) and len(spare) > len(missing):
         numeric = [column for column in spare if _is_numeric(body, column) and not _is_whole(body, column)]
         if len(numeric) == 1:
@@ -145,7 +148,7 @@ def _named_roles(header: Row, body: Sequence[Row]) -> tuple[str, ...]:
 
 
 def _unnamed_roles(body: Sequence[Row], width: int) -> tuple[str, ...]:
-    if width == 5 and body[0][0].lower().startswith("/a/"):
+    if width == 5 and _holds_json(body, 4):
         return (SKIP, "relation", "head", "tail", JSON)
     fractions = [column for column in range(3) if _is_numeric(body, column) and not _is_whole(body, column)]
     if width == 3 or (width == 4 and _is_numeric(body, 3)):
@@ -182,6 +185,10 @@ def _is_numeric(body: Sequence[Row], column: int) -> bool:
     """Half suffices, so that a mistyped number is reported with its line."""
     cells = _cells(body, column)
     return bool(cells) and 2 * sum(bool(re.fullmatch(NUMBER_PATTERN, cell)) for cell in cells) >= len(cells)
+
+
+def _holds_json(body: Sequence[Row], column: int) -> bool:
+    return any(cell.startswith("{") and '"weight"' in cell for cell in _cells(body, column))
 
 
 def _is_whole(body: Sequence[Row], column: int) -> bool:

@@ -1,5 +1,6 @@
 """The reader of RDF, through rdflib."""
 
+import logging
 import math
 import re
 import zlib
@@ -73,11 +74,16 @@ def rdf_statements(file: InputFile, summary: FileSummary, language: str) -> pa.T
 
 def _parsed(content: bytes, file: InputFile) -> list[Triple]:
     store, syntax = _TripleList(), RDF_FORMATS[format_suffix(file.name)]
+    # rdflib logs a traceback for each literal that does not fit its datatype, and only the text is wanted here.
+    logger, unheard = logging.getLogger("rdflib.term"), logging.Filter("nothing")
+    logger.addFilter(unheard)
     try:
         Graph(store, bind_namespaces="none").parse(data=content, format=syntax, publicID=_BASE)
     except Exception as error:  # rdflib's parsers raise many kinds, AssertionError and IndexError among them
         cause = " ".join(str(error).split())[:300] or type(error).__name__
         raise InputError(f"not valid RDF ({syntax}): {cause}", file.place) from error
+    finally:
+        logger.removeFilter(unheard)
     return store.found
 
 

@@ -54,15 +54,16 @@ def split_rows(file: InputFile) -> tuple[str, Iterator[Rows]]:
     """A table's separator, and its rows without the blank ones."""
     blocks = file.blocks()
     start = list(islice(blocks, 1))
-    separator = _separator(start[0][1] if start else "")
+    sample = [line for _, block in start for line in block.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
+    separator = _separator([line.strip() for line in sample])
     blocks = chain(start, blocks)
-    batches = _tab_rows(blocks) if separator == "\t" else _quoted_rows(blocks, separator, file.place)
+    plain = separator == "\t" and not _quotes_join_cells(sample)
+    batches = _tab_rows(blocks) if plain else _quoted_rows(blocks, separator, file.place)
     return separator, (kept for rows in batches if len(kept := rows.where(rows.filled() > 0)))
 
 
-def _separator(block: str) -> str:
+def _separator(lines: list[str]) -> str:
     """Tabs if many lines have them; otherwise the sign that cuts most lines into one number of cells."""
-    lines = [line.strip() for line in block.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS] if line.strip()]
     if 2 * sum("\t" in line for line in lines) >= len(lines):
         return "\t"
 
@@ -77,6 +78,15 @@ def _separator(block: str) -> str:
     ):
         return " "
     return best
+
+
+def _quotes_join_cells(lines: list[str]) -> bool:
+    """Whether quotes enclose tabs or line breaks, as spreadsheets write them: rows are then more even for heeding them."""
+    try:
+        widths = set(map(len, csv.reader(lines, delimiter="\t", strict=True)))
+    except csv.Error:
+        return False
+    return len(widths) < len({line.count("\t") for line in lines})
 
 
 def _tab_rows(blocks: Iterable[tuple[int, str]]) -> Iterator[Rows]:

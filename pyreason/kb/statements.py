@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pyreason.errors import InputError
 from pyreason.kb.facts import Facts, as_mask
 from pyreason.kb.files import InputFile
-from pyreason.kb.naming import bare_spelling, predicate_name
+from pyreason.kb.naming import bare_spelling, known_relation, predicate_name
 from pyreason.kb.relations import CONCEPTNET_RELATIONS
 from pyreason.kb.summary import FileSummary, counted
 
@@ -51,6 +51,8 @@ def facts_of(statements: pa.Table, file: InputFile, summary: FileSummary, *, lit
     if conceptnet.sum() < _CONCEPTNET_SHARE * len(conceptnet):
         conceptnet &= as_mask(pc.starts_with(spellings, "/r/"))[relations]
     elif conceptnet.any():
+        # Extracts of ConceptNet often cut `/r/dbpedia/genre` down to `genre`.
+        conceptnet |= np.array([known_relation(f"dbpedia/{name}") is not None for name in names])[relations]
         symbols = _with_spaces(symbols, summary)
     symbols = _composed(_concept_texts(symbols))
 
@@ -140,7 +142,10 @@ def _with_spaces(symbols: pa.LargeStringArray, summary: FileSummary) -> pa.Large
 
 
 def _composed(symbols: pa.LargeStringArray) -> pa.LargeStringArray:
-    """Accents as keyboards type them, so that a query finds a node that was saved in decomposed form."""
+    """Accents and spaces as keyboards type them, so that a query finds a node that only looks the same."""
     accented = pc.invert(pc.string_is_ascii(symbols))
-    texts = [unicodedata.normalize("NFC", text) for text in symbols.filter(accented).to_pylist()]
+    texts = [
+        unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+        for text in symbols.filter(accented).to_pylist()
+    ]
     return pc.replace_with_mask(symbols, accented, pa.array(texts, pa.large_string())) if texts else symbols

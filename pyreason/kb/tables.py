@@ -49,7 +49,8 @@ class TableReader:
         roles = list(layout.roles)
         notes = [f"line {first_line} is a header"] if layout.header else []
         if NUMBER in roles:
-            highest = pc.max(table["weight"]).as_py()
+            whole = pc.and_(pc.not_equal(table["relation"], ""), pc.not_equal(table["tail"], ""))
+            highest = pc.max(table["weight"].filter(whole)).as_py()
             if highest is None or np.isnan(highest):
                 roles.remove(NUMBER)
             elif highest > 1:
