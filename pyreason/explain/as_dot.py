@@ -27,9 +27,13 @@ _STYLES = MappingProxyType(
         "negation": 'color="#c2455a", fillcolor="#fdecef"',
     }
 )
+_LABEL = (
+    '<table border="0" cellspacing="0"><tr><td>{}</td></tr>'
+    '<tr><td><font point-size="10" color="#5b6472">{}</font></td></tr></table>'
+)
 _DEFAULTS = """\
   graph [pad=0.2, ranksep=0.4, fontname="Helvetica", fontsize=10, fontcolor="#5b6472", labeljust=l];
-  node [shape=box, style="rounded,filled", color="#8b93a1", fillcolor="#f3f4f6", margin="0.18,0.09",
+  node [shape=box, style="rounded,filled", color="#8b93a1", fillcolor="#f3f4f6", margin="0.14,0.04",
         fontname="Helvetica", fontsize=12];
   edge [color="#8b93a1", arrowsize=0.7, fontname="Helvetica", fontsize=10, fontcolor="#5b6472"];
 """
@@ -45,6 +49,8 @@ def render(answers: "Answers") -> Iterator[str]:
     direction = "RL" if len(listed) > 1 else "BT"
     yield f"digraph proofs {{\n  graph [rankdir={direction}, label=<{_legend(notes)}>];\n"
     yield _DEFAULTS
+    if len(listed) > 1:
+        yield _ranking(len(listed))
     for rank, answer in enumerate(listed, 1):
         yield _answer(f"answer{rank}", answer, names)
     for step, name in names.items():
@@ -53,13 +59,18 @@ def render(answers: "Answers") -> Iterator[str]:
     yield "}\n"
 
 
+def _ranking(count: int) -> str:
+    """The answers in one column, best first."""
+    return f"  {{ rank=same; {' -> '.join(f'answer{rank}' for rank in range(1, count + 1))} [style=invis]; }}\n"
+
+
 def _answer(name: str, answer: "Answer", names: dict[Step, str]) -> str:
     notes = [captions.score_caption(answer)]
     notes += [f"{term_text(each.step.goal)}: {captions.influence_caption(each)}" for each in answer.influences]
-    edges = [
-        f'  {names[proof.root]} -> {name} [label=" proof {rank}: {figure(proof.score)} "];\n'
-        for rank, proof in enumerate(answer.proofs, 1)
-    ]
+    edges = []
+    for rank, proof in enumerate(answer.proofs, 1):
+        label = f' [label=" proof {rank}: {figure(proof.score)} "]' if len(answer.proofs) > 1 else ""
+        edges.append(f"  {names[proof.root]} -> {name}{label};\n")
     return _node(name, "answer", term_text(answer.goal), *notes) + "".join(edges)
 
 
@@ -69,7 +80,7 @@ def _step_note(step: Step) -> str:
 
 def _node(name: str, kind: str, goal: str, *notes: str) -> str:
     small = "<br/>".join([_text(note, _LINE_LENGTH, "<br/>") for note in notes])
-    label = f'{_text(goal, _LINE_LENGTH, "<br/>")}<br/><font point-size="10" color="#5b6472">{small}</font>'
+    label = _LABEL.format(_text(goal, _LINE_LENGTH, "<br/>"), small)
     return f"  {name} [label=<{label}>{', ' + _STYLES[kind] if kind in _STYLES else ''}];\n"
 
 

@@ -2,21 +2,27 @@
 
 const GAP = { across: 20, down: 44 };
 
-function stepOf(item) {
+// The item that spells a step out. A tree repeats its leaves, so the first of equal leaves stands for all.
+function stepOf(item, leaves) {
   const link = item.querySelector(":scope > .step > a");
-  return link ? document.getElementById(link.hash.slice(1)) : item;
+  if (link) return document.getElementById(link.hash.slice(1));
+  if (item.firstElementChild.matches("details")) return item;
+  if (!leaves.has(item.textContent)) leaves.set(item.textContent, item);
+  return leaves.get(item.textContent);
 }
 
 // Each distinct step once, before all of its premises.
 function nodesUnder(root) {
-  const nodes = new Map(), finished = [], pending = [[root, false]];
+  const nodes = new Map(), leaves = new Map(), finished = [], pending = [[stepOf(root, leaves), false]];
   while (pending.length) {
     const [item, isExpanded] = pending.pop();
     if (isExpanded) {
       finished.push(nodes.get(item));
     } else if (!nodes.has(item)) {
-      const premises = [...new Set([...item.querySelectorAll(":scope > details > ul > li")].map(stepOf))];
-      nodes.set(item, { item, premises, level: 0, owned: [] });
+      const branches = [...item.querySelector(":scope > details > ul")?.children ?? []];
+      const premises = [...new Set(branches.map(branch => stepOf(branch, leaves)))];
+      const step = item.firstElementChild.querySelector("summary") ?? item.firstElementChild;
+      nodes.set(item, { item, step, premises, level: 0 });
       pending.push([item, true]);
       for (const premise of [...premises].reverse()) pending.push([premise, false]);
     }
@@ -25,14 +31,22 @@ function nodesUnder(root) {
   return finished.reverse();
 }
 
-function boxOf({ item }) {
-  const step = item.querySelector(":scope > .step, :scope > details > .step");
-  const copies = selector => [...step.querySelectorAll(selector)].map(part => part.cloneNode(true));
+function copies(step, selector) {
+  return [...step.querySelectorAll(selector)].map(part => part.cloneNode(true));
+}
+
+function boxOf({ item, step }) {
   const box = document.createElement("div");
   box.className = `node ${item.className}`;
-  box.title = step.querySelector(".clause")?.textContent ?? "";
-  box.append(...copies(".logic, .english"), document.createElement("br"), ...copies(".kind, .source"));
+  box.append(...copies(step, ".logic, .english"), document.createElement("br"), ...copies(step, ".kind, .source"));
   return box;
+}
+
+function legendOf(nodes) {
+  const rules = nodes.filter(({ step }) => step.querySelector(".clause")), legend = document.createElement("footer");
+  const distinct = new Map(rules.map(({ step }) => [step.querySelector(".clause").textContent, step]));
+  for (const step of distinct.values()) legend.append(...copies(step, ".source, .clause"));
+  return legend;
 }
 
 // A shared step hangs under the lowest step that uses it, so the layout is that of a tree and all arrows point up.
@@ -73,9 +87,9 @@ function arrowsInto(node) {
 }
 
 function drawGraph(frame, tree) {
-  const nodes = nodesUnder(stepOf(tree.firstElementChild)), canvas = document.createElement("div");
+  const nodes = nodesUnder(tree.firstElementChild), canvas = document.createElement("div");
   for (const node of nodes) canvas.append(node.box = boxOf(node));
-  frame.replaceChildren(canvas);
+  frame.replaceChildren(canvas, legendOf(nodes));
   for (const node of nodes) Object.assign(node, { width: node.box.offsetWidth, height: node.box.offsetHeight });
   const { width, height } = layOut(nodes);
   for (const { box, x, y, width } of nodes) box.style.cssText = `left: ${x - width / 2}px; top: ${y}px`;
