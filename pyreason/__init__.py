@@ -1,1 +1,48 @@
 """A commonsense reasoner: Prolog rules, weak unification and proofs over ConceptNet and ATOMIC."""
+
+from importlib import import_module
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pyreason.answers import Answer, Answers
+    from pyreason.errors import InputError, OverBudget, PyreasonError, SetupError
+    from pyreason.language.terms import Compound, String, Var
+    from pyreason.matching.settings import MatchSettings
+    from pyreason.proofs.proof import Proof, Step
+    from pyreason.reasoner import Reasoner
+
+__all__ = [
+    "Answer",
+    "Answers",
+    "Compound",
+    "InputError",
+    "MatchSettings",
+    "OverBudget",
+    "Proof",
+    "PyreasonError",
+    "Reasoner",
+    "SetupError",
+    "Step",
+    "String",
+    "Var",
+]
+
+# Each is imported when it is first used, so that `pyreason --help` does not wait for NumPy.
+_MODULES = MappingProxyType(
+    {
+        "answers": ("Answer", "Answers"),
+        "errors": ("InputError", "OverBudget", "PyreasonError", "SetupError"),
+        "language.terms": ("Compound", "String", "Var"),
+        "matching.settings": ("MatchSettings",),
+        "proofs.proof": ("Proof", "Step"),
+        "reasoner": ("Reasoner",),
+    }
+)
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"pyreason.{module}"), name)
+    raise AttributeError(f"module 'pyreason' has no attribute {name!r}")

@@ -15,6 +15,9 @@ class Budget:
         self.time_is_stated = seconds is not None
         self.seconds = DEFAULT_SECONDS if seconds is None else seconds
         self.megabytes = DEFAULT_MEGABYTES if megabytes is None else megabytes
+        self.restart()
+
+    def restart(self) -> None:
         self.deadline = time.monotonic() + self.seconds
         self.bytes_left = int(self.megabytes * 2**20)
 

@@ -18,3 +18,7 @@ class InputError(PyreasonError):
 
 class SetupError(PyreasonError):
     """Something that pyreason needs is missing. The message says how to get it."""
+
+
+class OverBudget(PyreasonError):
+    """A budget ran out, in work where a part of the result would mislead."""

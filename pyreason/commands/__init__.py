@@ -4,13 +4,18 @@ from typing import Any
 
 import click
 
+from pyreason.commands.ask import ask
 from pyreason.commands.kb import kb
 from pyreason.commands.match import match
-from pyreason.errors import PyreasonError
+from pyreason.errors import OverBudget, PyreasonError
 
 
 class BadInput(click.ClickException):
     exit_code = 2
+
+
+class CutShort(click.ClickException):
+    exit_code = 3
 
 
 class _Commands(click.Group):
@@ -19,13 +24,15 @@ class _Commands(click.Group):
             return super().invoke(context)
         except BrokenPipeError:
             raise
+        except OverBudget as error:
+            raise CutShort(str(error)) from error
         except PyreasonError as error:
             raise BadInput(str(error)) from error
         except OSError as error:
             raise BadInput(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
 
 
-@click.group(cls=_Commands, commands=[kb, match], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=_Commands, commands=[ask, kb, match], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="pyreason-commonsense")
 def main() -> None:
     """Reason over commonsense knowledge with Prolog rules, weak unification and proofs."""

@@ -124,3 +124,23 @@ def joined(parts: list[Term], operator: str = ",") -> Term:
     for part in reversed(parts[:-1]):
         term = Compound(operator, (part, term))
     return term
+
+
+def unmarked(term: Term) -> Term:
+    """An argument without its weak mark."""
+    return term.args[0] if has_functor(term, "~", 1) else term
+
+
+def bindings_between(pattern: Term, instance: Term) -> dict[Var, Term]:
+    """What the variables of `pattern` stand for in an instance of it. Weak marks on either side are passed over."""
+    found: dict[Var, Term] = {}
+    pending = [(pattern, instance)]
+    while pending:
+        general, special = map(unmarked, pending.pop())
+        if isinstance(general, Var):
+            found[general] = special
+        elif has_functor(general, "[|]", 2) and isinstance(special, tuple):
+            pending += [(general.args[1], special[1:]), (general.args[0], special[0])]
+        else:
+            pending.extend(reversed(list(zip(arguments(general), arguments(special), strict=False))))
+    return found

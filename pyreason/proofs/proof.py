@@ -55,6 +55,16 @@ class Proof:
                 pending.extend([(premise, False) for premise in reversed(step.premises)])
         return list(ordered)
 
+    def __str__(self) -> str:
+        from pyreason.explain.as_text import proof_text
+
+        return proof_text(self)
+
+    def _repr_html_(self) -> str:
+        from pyreason.explain.as_html import proof_view
+
+        return proof_view(self)
+
 
 @dataclass(frozen=True, slots=True)
 class Influence:

@@ -1,6 +1,6 @@
 """The best proof of every atom, by its weakest step or by its product."""
 
-from itertools import groupby
+import math
 from operator import attrgetter
 from typing import Literal, TypeAlias
 
@@ -22,19 +22,21 @@ class BestProofs:
         self.combination = combination
         self._scores = np.zeros(0)
         self._best = np.zeros(0, np.int64)
-        self._scored_batches = 0
+        self._seen_batches = 0
+        self._unscored: dict[int, list[int]] = {}
         self.update()
 
-    def update(self) -> None:
-        """Score what the graph has gained since the last time."""
+    def update(self, below_stratum: float = math.inf) -> None:
+        """Score what the graph has gained since the last time, except in strata that are still being derived."""
         graph = self.graph
         if graph.atom_count > len(self._scores):
             room = max(graph.atom_count, 2 * len(self._scores))
             self._scores, self._best = _grown(self._scores, room), _grown(self._best, room)
-        numbers = sorted(range(self._scored_batches, len(graph.batches)), key=lambda n: graph.batches[n].stratum)
-        self._scored_batches = len(graph.batches)
-        for _, members in groupby(numbers, key=lambda n: graph.batches[n].stratum):
-            self._settle(list(members))
+        for number in range(self._seen_batches, len(graph.batches)):
+            self._unscored.setdefault(graph.batches[number].stratum, []).append(number)
+        self._seen_batches = len(graph.batches)
+        for stratum in sorted(stratum for stratum in self._unscored if stratum < below_stratum):
+            self._settle(self._unscored.pop(stratum))
 
     def scores(self, nodes: Ints) -> Floats:
         """0 for an atom that has no proof."""

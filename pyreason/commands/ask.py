@@ -1,0 +1,96 @@
+"""`pyreason ask`."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pyreason.commands.options import memory_option, reasoner_options, soft_option, timeout_option
+from pyreason.errors import OverBudget
+from pyreason.explain.formats import FORMATS, format_of, render
+
+if TYPE_CHECKING:
+    from pyreason.engine.grounding import Scoring
+    from pyreason.reasoner import Reasoner
+
+_ANSWERS_SHOWN = 10
+
+
+@click.command()
+@click.argument("goal", required=False)
+@reasoner_options
+@soft_option
+@click.option(
+    "--score", type=click.Choice(["prob", "min", "product"], case_sensitive=False), default="prob", show_default=True
+)
+@click.option("--proofs", type=click.IntRange(0), default=1, metavar="K", help="The K best proofs of each answer.")
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="The N best answers.  [default: 10 in text, or all]")
+@click.option("--count", is_flag=True, help="Print only how many answers there are.")
+@click.option("--evidence", multiple=True, metavar="GOAL", help="A goal known to hold, or \\+ GOAL. Repeatable.")
+@click.option("--influence", is_flag=True, help="Rank facts, rules and matches by how far each moves the probability.")
+@timeout_option
+@memory_option
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice([*FORMATS, "problog"], case_sensitive=False),
+    help="[default: text, or by the extension of -o]",
+)
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to a file.")
+def ask(
+    goal: str | None,
+    reasoner: "Reasoner",
+    soft: bool,
+    score: "Scoring",
+    proofs: int,
+    limit: int | None,
+    count: bool,
+    evidence: tuple[str, ...],
+    influence: bool,
+    timeout: float | None,
+    memory: float | None,
+    output_format: str | None,
+    output: Path | None,
+) -> None:
+    """Answer GOAL, or the rule files' query/1 clauses, with scores and proofs.
+
+    With neither -r nor --kb, it asks the starter KB under the stock rules.
+    """
+    output_format = output_format or ("text" if output is None else format_of(output))
+    if output_format is None:
+        raise click.UsageError(f"the extension of {output} names no format; give --format")
+    if output is not None and output.resolve() in [Path(file).resolve() for file in reasoner.program.files]:
+        raise click.UsageError(f"{output} is one of the rule files, and would be overwritten")
+    if output_format == "problog":
+        _write([reasoner.ground_program(goal, soft=soft, evidence=evidence, timeout=timeout, memory=memory)], output)
+        return
+    answers = reasoner.ask(
+        goal,
+        score=score,
+        proofs=proofs,
+        limit=_ANSWERS_SHOWN if limit is None and output_format in ("text", "english") and output is None else limit,
+        soft=soft,
+        evidence=evidence,
+        influence=influence,
+        timeout=timeout,
+        memory=memory,
+    )
+    if count and output_format == "json":
+        _write([f'{{"complete": {str(answers.complete).lower()}, "count": {answers.total}}}\n'], output)
+    else:
+        _write([f"{answers.total}\n"] if count else render(answers, output_format), output)
+    if answers.cut_short:
+        raise OverBudget(f"{answers.cut_short}, so answers may be missing; --timeout and --memory set the budgets")
+
+
+def _write(pieces: Iterable[str], output: Path | None) -> None:
+    if output is None:
+        sys.stdout.writelines(pieces)
+        sys.stdout.flush()
+        return
+    from pyreason.kb.replacing import replacing
+
+    with replacing(output) as stream:
+        stream.writelines(piece.encode(errors="backslashreplace") for piece in pieces)

@@ -1,0 +1,45 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from pyreason.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS
+from pyreason.commands.match import match_options
+from pyreason.matching.settings import MatchSettings
+
+Command = Callable[..., None]
+
+_POSITIVE = click.FloatRange(0, 1e9, min_open=True)
+
+soft_option = click.option("--soft", is_flag=True, help="Match weakly in every fact lookup, not only at ~.")
+timeout_option = click.option(
+    "--timeout", type=_POSITIVE, metavar="SECONDS", help=f"The time budget.  [default: {DEFAULT_SECONDS:g}]"
+)
+memory_option = click.option(
+    "--memory", type=_POSITIVE, metavar="MB", help=f"The memory budget.  [default: {DEFAULT_MEGABYTES}]"
+)
+kb_option = click.option("--kb", multiple=True, metavar="DIR", help="A knowledge base, or starter. Repeatable.")
+unsafe_option = click.option("--unsafe", is_flag=True, help="Let rules reach files, the shell and the network.")
+
+
+def reasoner_options(command: Command) -> Command:
+    """Add -r, --kb, --unsafe and the options of weak matching, which reach the command as `reasoner`."""
+
+    @click.option(
+        "-r", "--rules", multiple=True, metavar="FILE", help="A rule file, or conceptnet or atomic. Repeatable."
+    )
+    @kb_option
+    @unsafe_option
+    @match_options
+    @functools.wraps(command)
+    def with_reasoner(
+        *, rules: tuple[str, ...], kb: tuple[str, ...], unsafe: bool, match_settings: MatchSettings, **others: Any
+    ) -> None:
+        from pyreason.reasoner import Reasoner
+
+        command(reasoner=Reasoner(rules, kb, matching=match_settings, unsafe=unsafe), **others)
+
+    return with_reasoner

@@ -1,0 +1,104 @@
+"""The forward chainer: answers Datalog goals, and records their derivations in one proof graph."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pyreason.arrays import Ints, concatenated
+from pyreason.budget import Budget, BudgetSpent
+from pyreason.engine.columnar.rows import AtomRows
+from pyreason.engine.datalog.procedures import Entry
+from pyreason.engine.datalog.transitivity import Rewrites
+from pyreason.engine.fixpoint import Fixpoint
+from pyreason.engine.questions import shaped
+from pyreason.engine.solutions import Solutions
+from pyreason.language.terms import Compound, Term, Var
+from pyreason.proofs.constants import Constants
+from pyreason.proofs.graph import ProofGraph
+from pyreason.proofs.scores import BestProofs, Combination
+
+if TYPE_CHECKING:
+    from pyreason.engine.theory import Theory
+
+
+class Chainer:
+    """Serves one question. What it has derived for one goal is reused for the next."""
+
+    def __init__(
+        self,
+        theory: "Theory",
+        budget: Budget,
+        soft: bool = False,
+        combination: Combination = "product",
+        rewrites: Rewrites = "exact",
+    ) -> None:
+        self.plan = theory.plan
+        self.budget = budget
+        self.soft = soft
+        self.graph = ProofGraph(self.plan.facts, self.plan.constants.extension())
+        self.best = BestProofs(self.graph, combination)
+        self.cut_short: str | None = None
+        """Once it is set, nothing more is derived, and answers may be missing."""
+        self._theory = theory
+        self._procedures = theory.procedures(soft, rewrites)
+        self._fixpoint = Fixpoint(self.best, budget, theory.matches)
+
+    @property
+    def has_matched(self) -> bool:
+        return self._fixpoint.has_matched
+
+    def solve(self, goal: Term) -> Solutions:
+        shape, values = shaped(goal)
+        return self.solve_all(shape, [values], are_results=False)[1]
+
+    def solve_all(self, shape: Term, values: Sequence[tuple[Term, ...]], are_results: bool) -> tuple[Ints, Solutions]:
+        """The answers to many goals of one shape, and for each answer the number of its goal."""
+        question = self._theory.question(shape, len(values[0]))
+        assert question is not None, f"not Datalog: {shape}"
+        entry = self._procedures.entry(question.relation, are_results)
+        given = [self.graph.constants.ids_of(column) for column in zip(*values, strict=True)]
+        source, owners, rows = self._look_up(entry, given, len(values))
+        columns = {name: source.columns[at].take(rows) for name, at in zip(question.head, entry.places, strict=True)}
+        return owners, Solutions(source.nodes(rows), partial(_instances, shape, columns, self.graph.constants))
+
+    def matches(self, text: str) -> list[tuple[str, int]]:
+        """The symbols that a text matches weakly, each with the node of the match."""
+        constants = self.graph.constants
+        source, _, rows = self._look_up(self._procedures.entry_of_matches(), [constants.ids_of([text])], 1)
+        found = zip(constants.terms(source.columns[1].take(rows)), source.nodes(rows).tolist(), strict=True)
+        return [(str(other), node) for other, node in found if other != text]
+
+    def _look_up(self, entry: Entry, given: list[Ints], count: int) -> tuple[AtomRows, Ints, Ints]:
+        positions = tuple(sorted(entry.places[: len(given)]))
+        keys = [given[entry.places.index(position)] for position in positions]
+        if entry.procedure is None:
+            assert entry.relation.stored is not None
+            source = entry.relation.stored
+        else:
+            table = self._fixpoint.table(entry.procedure)
+            source = table.answers
+            try:
+                if self.cut_short is None:
+                    self._fixpoint.complete(table, keys, count)
+            except BudgetSpent as spent:
+                self.cut_short = str(spent)
+        if count == 1 and not positions:
+            return source, np.zeros(source.count, np.int32), np.arange(source.count)
+        pairs = list(source.matching(positions, keys, count, source.count))
+        return source, concatenated([owners for owners, _ in pairs]), concatenated([rows for _, rows in pairs])
+
+
+def _instances(shape: Term, columns: dict[Var, Ints], constants: Constants, rows: Ints) -> list[Term]:
+    """Fills in the shape a column at a time, which is several times faster than an answer at a time."""
+    values = {variable: constants.terms(column.take(rows)) for variable, column in columns.items()}
+
+    def filled(part: Term) -> list[Term]:
+        if isinstance(part, Var) and part in values:
+            return values[part]
+        if isinstance(part, Compound):
+            return [Compound(part.name, args) for args in zip(*map(filled, part.args), strict=True)]
+        return [part] * len(rows)
+
+    return filled(shape)

@@ -1,0 +1,1 @@
+"""Sets of rows in integer columns, and the joins between them."""

@@ -1,0 +1,217 @@
+"""Semi-naive evaluation on demand, a set of rows at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from pyreason.arrays import Ints
+from pyreason.budget import Budget
+from pyreason.engine.columnar.indexes import Pairs
+from pyreason.engine.columnar.rows import AtomRows, Rows
+from pyreason.engine.comparisons import compare
+from pyreason.engine.datalog.procedures import Filter, Join, Procedure, RulePlan, Slot
+from pyreason.engine.datalog.reasons import ByMatch
+from pyreason.engine.datalog.relations import UNBOUND, Matches, Rule
+from pyreason.engine.matches import MatchSource
+from pyreason.engine.tables import Frame, Table, Waiting
+from pyreason.errors import InputError
+from pyreason.language.terms import Term, Var
+from pyreason.language.writing import term_text
+from pyreason.proofs.graph import NEVER, Batch, Chance
+from pyreason.proofs.scores import BestProofs
+
+_FEW_CALLS = 1024
+_BYTES_A_CELL = 12
+_BYTES_AN_ATOM = 80
+_BYTES_A_BATCH = 1500
+
+Work = Iterator[int]
+"""Runs as it is iterated, and yields each lower stratum that must be completed before it can go on."""
+
+
+class Fixpoint:
+    """A call to a lower stratum waits until that is complete, which is what makes negation safe under demand."""
+
+    def __init__(self, best: BestProofs, budget: Budget, matches: MatchSource) -> None:
+        self._best = best
+        self._graph = best.graph
+        self._budget = budget
+        self._matches = matches
+        self.has_matched = False
+        self._tables: dict[Procedure, Table] = {}
+        self._agendas: defaultdict[int, dict[Table, None]] = defaultdict(dict)
+
+    def table(self, procedure: Procedure) -> Table:
+        if procedure not in self._tables:
+            self._tables[procedure] = Table(procedure)
+        return self._tables[procedure]
+
+    def complete(self, table: Table, calls: Sequence[Ints], count: int) -> None:
+        self._call(table, calls, count)
+        stack = [self._work_off(table.procedure.stratum)]
+        while stack:
+            needed = next(stack[-1], None)
+            if needed is None:
+                stack.pop()
+            else:
+                stack.append(self._work_off(needed))
+
+    def _call(self, table: Table, calls: Sequence[Ints], count: int) -> None:
+        if new := table.add_calls(calls, count):
+            self._budget.charge(new * _BYTES_AN_ATOM)
+            self._agendas[table.procedure.stratum][table] = None
+
+    def _work_off(self, stratum: int) -> Work:
+        agenda = self._agendas[stratum]
+        while agenda:
+            table = next(iter(agenda))
+            del agenda[table]
+            if table.started_calls < table.calls.count:
+                agenda[table] = None
+                yield from self._start(table)
+            elif table.published_answers < table.answers.count:
+                yield from self._publish(table)
+
+    def _start(self, table: Table) -> Work:
+        procedure, size = table.procedure, table.calls.count - table.started_calls
+        calls = [column[table.started_calls : table.calls.count] for column in table.calls.columns]
+        table.started_calls = table.calls.count
+        if isinstance(procedure.relation, Matches):
+            self._add_matches(table, procedure.relation, calls[0])
+        few = procedure.plans_for_few if table.calls.count <= _FEW_CALLS else None
+        for plan in few or procedure.plans:
+            yield from self._run(table, plan, 0, [self._head_frame(plan.rule, procedure.bound, calls, size)])
+
+    def _head_frame(self, rule: Rule, bound: tuple[int, ...], calls: list[Ints], size: int) -> Frame:
+        frame, fits = Frame({}, size), None
+        for position, column in zip(bound, calls, strict=True):
+            arg = rule.head[position]
+            if isinstance(arg, Var) and arg not in frame.columns:
+                frame.columns[arg] = column
+            else:
+                same = column == self._column(frame, arg)
+                fits = same if fits is None else fits & same
+        return frame if fits is None else frame.kept(fits.nonzero()[0])
+
+    def _publish(self, table: Table) -> Work:
+        """Hand new answers to the frames that wait for them. Frames that arrive meanwhile fetch these themselves."""
+        answers, start, end = table.answers, table.published_answers, table.answers.count
+        table.published_answers = end
+        deliveries = []
+        for join, waiting in table.waiting.items():
+            width, rows = len(join.positions), waiting.rows
+            keys = [answers.columns[position][start:end] for position in join.positions]
+            pairs = rows.matching(tuple(range(width)), keys, end - start, rows.count)
+            swapped = ((frame_rows, new_rows + start) for new_rows, frame_rows in pairs)
+            carried = dict(zip(join.carried, rows.columns[width:], strict=True))
+            deliveries.append((waiting, _extended(join, carried, answers, swapped)))
+        for waiting, frames in deliveries:
+            yield from self._run(waiting.owner, waiting.plan, waiting.next_step, frames)
+
+    def _run(self, table: Table, plan: RulePlan, first_step: int, frames: Iterable[Frame]) -> Work:
+        stack = [iter(frames)]
+        while stack:
+            frame, number = next(stack[-1], None), first_step + len(stack) - 1
+            self._budget.charge()
+            if frame is None:
+                stack.pop()
+            elif not frame.size:
+                continue
+            elif number == len(plan.steps):
+                self._derive(table, plan.rule, frame)
+            elif isinstance(step := plan.steps[number], Filter):
+                stack.append(iter([self._filtered(frame, step, plan.rule)]))
+            else:
+                keys = [self._column(frame, step.call.args[position]) for position in step.positions]
+                if step.callee is not None:
+                    self._call(
+                        self.table(step.callee), [keys[step.positions.index(i)] for i in step.callee.bound], frame.size
+                    )
+                    if step.callee.stratum == table.procedure.stratum:
+                        self._wait(self.table(step.callee), table, plan, number, frame, keys)
+                    elif self._agendas[step.callee.stratum]:
+                        yield step.callee.stratum
+                stack.append(self._joined(step, frame, keys, table.procedure.stratum))
+
+    def _wait(self, callee: Table, owner: Table, plan: RulePlan, number: int, frame: Frame, keys: list[Ints]) -> None:
+        join = plan.steps[number]
+        assert isinstance(join, Join)
+        columns = [*keys, *(frame.columns[slot] for slot in join.carried)]
+        if join not in callee.waiting:
+            callee.waiting[join] = Waiting(owner, plan, number + 1, Rows(len(columns)))
+        callee.waiting[join].rows.append(columns, frame.size)
+        self._budget.charge(frame.size * (len(columns) + 2) * _BYTES_A_CELL)
+
+    def _joined(self, join: Join, frame: Frame, keys: list[Ints], stratum: int) -> Iterator[Frame]:
+        callee = join.callee and self.table(join.callee)
+        source = callee.answers if callee else join.call.relation.stored
+        assert source is not None
+        pairs = source.matching(join.positions, keys, frame.size, callee.published_answers if callee else source.count)
+        if join.call.role in ("negation", "possibly"):
+            self._best.update(below_stratum=stratum)
+        if join.call.role == "possibly":
+            pairs = ((left[ok], rows[ok]) for left, rows in pairs for ok in [self._best.scores(source.nodes(rows)) > 0])
+        if join.call.role != "negation":
+            return _extended(join, frame.columns, source, pairs)
+        negated = np.full(frame.size, NEVER, np.int32)
+        for frame_rows, rows in pairs:
+            negated[frame_rows] = source.nodes(rows)
+        columns = {**{slot: frame.columns[slot] for slot in join.carried}, join.slot: negated}
+        return iter([Frame(columns, frame.size).kept((self._best.scores(negated) < 1).nonzero()[0])])
+
+    def _filtered(self, frame: Frame, step: Filter, rule: Rule) -> Frame:
+        test, left, right = step.comparison
+        holds, culprit = compare(test, self._column(frame, left), self._column(frame, right), self._graph.constants)
+        if culprit is not None and not step.is_early:
+            place = (rule.clause.file, rule.clause.line) if rule.clause else (None, None)
+            raise InputError(f"{test} compares numbers, and {term_text(culprit)} is not a number", *place)
+        return frame.kept(holds.nonzero()[0])
+
+    def _derive(self, table: Table, rule: Rule, frame: Frame) -> None:
+        chance = None
+        if rule.clause is not None and rule.clause.probability is not None:
+            chance = Chance(rule.clause, [self._column(frame, value) for value in rule.grounding], rule.fidelity)
+        premises, negated = (
+            [frame.columns[slot] for slot, call in enumerate(rule.calls) if call.role == role]
+            for role in ("premise", "negation")
+        )
+        heads = self._answer(table, [self._column(frame, arg) for arg in rule.head], frame.size)
+        stratum, is_recursive = table.procedure.stratum, table.procedure.is_recursive
+        self._graph.add(Batch(rule.reason, heads, premises, negated, rule.weight, chance, stratum, is_recursive))
+        self._budget.charge(frame.size * (1 + len(rule.calls) + len(rule.grounding)) * _BYTES_A_CELL + _BYTES_A_BATCH)
+
+    def _answer(self, table: Table, columns: list[Ints], count: int) -> Ints:
+        known = table.answers.count
+        nodes = table.add_answers(columns, count, self._graph)
+        if table.answers.count > known:
+            self._agendas[table.procedure.stratum][table] = None
+            self._budget.bytes_left -= (table.answers.count - known) * _BYTES_AN_ATOM
+        return nodes
+
+    def _add_matches(self, table: Table, relation: Matches, asked: Ints) -> None:
+        stratum, self.has_matched = table.procedure.stratum, True
+        self._graph.add(Batch(ByMatch(), self._answer(table, [asked, asked], len(asked)), (), stratum=stratum))
+        for left, right, scores in self._matches.of(asked, relation.among, self._graph.constants):
+            heads = self._answer(table, [left, right], len(left))
+            chance = Chance(None, [np.minimum(left, right), np.maximum(left, right)])
+            self._graph.add(Batch(ByMatch(), heads, (), (), scores, chance, stratum))
+            self._budget.charge()
+
+    def _column(self, frame: Frame, arg: Term) -> Ints:
+        if isinstance(arg, Var) and arg is not UNBOUND:
+            return frame.columns[arg]
+        return np.full(frame.size, self._graph.constants.id_of(arg), np.int32)
+
+
+def _extended(join: Join, columns: dict[Slot, Ints], source: AtomRows, pairs: Pairs) -> Iterator[Frame]:
+    for frame_rows, rows in pairs:
+        for first, second in join.repeats:
+            same = source.columns[first].take(rows) == source.columns[second].take(rows)
+            frame_rows, rows = frame_rows[same], rows[same]
+        joined = {slot: columns[slot].take(frame_rows) for slot in join.carried}
+        for position, variable in join.outputs:
+            joined[variable] = source.columns[position].take(rows)
+        if join.call.role == "premise":
+            joined[join.slot] = source.nodes(rows)
+        yield Frame(joined, len(rows))

@@ -1,0 +1,168 @@
+"""Which grounder takes which predicate."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+
+from pyreason.components import strong_components
+from pyreason.engine.datalog.lookups import copying_rule, lookup_relation
+from pyreason.engine.datalog.relations import UNBOUND, Relation, Rule
+from pyreason.engine.datalog.translation import NotDatalog, Translator
+from pyreason.errors import InputError
+from pyreason.kb.relations import KNOWN_RELATIONS
+from pyreason.kb.store import KnowledgeBase
+from pyreason.language.bodies import called_goals
+from pyreason.language.program import Clause
+from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, is_ground, predicate_of, unmarked
+from pyreason.proofs.constants import Constants
+from pyreason.proofs.facts import StoredFacts
+
+
+def stored_predicates(kb: KnowledgeBase) -> frozenset[Predicate]:
+    """The knowledge base's relations, and the known ones that it lacks, which are empty."""
+    return frozenset(Predicate(name, 2) for name in KNOWN_RELATIONS.union(kb.relations))
+
+
+def unknown_predicate(
+    predicate: Predicate, known: Iterable[Predicate], file: str | None = None, line: int | None = None
+) -> InputError:
+    return InputError(f"unknown predicate {predicate}{suggestion(predicate, known)}", file, line)
+
+
+def suggestion(predicate: Predicate, known: Iterable[Predicate]) -> str:
+    """`; did you mean ...?` with the closest known predicates, or nothing."""
+    from difflib import get_close_matches
+
+    def bare(name: str) -> str:
+        return name.lower().replace("_", "")
+
+    by_name: dict[str, list[Predicate]] = {}
+    for other in sorted(known):
+        if not other.name.startswith("$"):
+            by_name.setdefault(bare(other.name), []).append(other)
+    own = bare(predicate.name)
+    names = [own] if own in by_name else get_close_matches(own, by_name, 3, 0.7)
+    close = [str(other) for name in names for other in by_name[name]]
+    return f"; did you mean {' or '.join(close)}?" if close else ""
+
+
+class Plan:
+    """A program's Datalog part, as relations. The rest, with all that calls it, is left to Prolog."""
+
+    def __init__(self, facts: StoredFacts, is_builtin: Callable[[Predicate], bool]) -> None:
+        self.facts = facts
+        self.constants = Constants(facts.kb)
+        """Holds every constant of the relations, so that each question can extend it."""
+        self.known = stored_predicates(facts.kb).union(facts.program.definitions)
+        self.relations: dict[Predicate, Relation] = {}
+        self._is_builtin = is_builtin
+        self._lookups: dict[Predicate, Relation] = {}
+        self._prolog_only: set[Relation] = set()
+        self._faults: dict[Relation, InputError] = {}
+        self._unknown = Relation("$unknown", 0)
+        self._translator = Translator(self._called, self._looked_up, self.known.__contains__)
+        self._judged: set[Relation] = set()
+        self._add_definitions()
+
+    @cached_property
+    def datalog(self) -> frozenset[Predicate]:
+        """The predicates that the chainer can answer alone."""
+        excluded = self._prolog_only.union(self._faults)
+        return frozenset(predicate for predicate, relation in self.relations.items() if relation not in excluded)
+
+    @cached_property
+    def delegated(self) -> frozenset[Predicate]:
+        """Those of `datalog` that Prolog hands to the chainer: they rest on the knowledge base or on weak matches."""
+        kb, defined = self.facts.kb, self.facts.program.definitions
+        needy = {
+            lookup
+            for predicate, lookup in self._lookups.items()
+            if predicate not in defined or (predicate.arity == 2 and predicate.name in kb.relations)
+        }
+        for component in strong_components(self.relations.values(), Relation.callees):
+            calls = [call for relation in component for rule in relation.rules for call in rule.calls]
+            if any(call.marked or call.relation in needy for call in calls):
+                needy.update(component)
+        return frozenset(predicate for predicate in self.datalog if self.relations[predicate] in needy)
+
+    def question(self, goal: Term, given: Sequence[Var], found: Sequence[Var]) -> Relation | None:
+        """The relation that answers a goal, or None if that takes Prolog."""
+        if fault := self._unknown_call(goal):
+            raise fault
+        try:
+            relation = self._translator.body_relation("question", goal, given, found)
+        except NotDatalog:
+            return None
+        self._judge([relation])
+        if relation in self._prolog_only:
+            return None
+        if relation in self._faults:
+            raise self._faults[relation].with_traceback(None)
+        return relation
+
+    def _add_definitions(self) -> None:
+        program = self.facts.program
+        clauses: dict[Predicate, list[Clause]] = {}
+        for predicate in sorted(self.known):
+            plain: list[Clause] = []
+            others: list[Clause] = []
+            for clause in program.definitions.get(predicate, ()):
+                (plain if clause.is_plain_fact else others).append(clause)
+            lookup = self._lookups[predicate] = lookup_relation(predicate, plain, self.facts, self.constants)
+            self.relations[predicate] = lookup
+            if others or predicate in program.procedural:
+                self.relations[predicate], clauses[predicate] = Relation(*predicate), others
+        for predicate, others in clauses.items():
+            self._define(predicate, others)
+        self.constants.id_of(UNBOUND)
+        self._judge(self.relations.values())
+
+    def _define(self, predicate: Predicate, clauses: list[Clause]) -> None:
+        relation, lookup = self.relations[predicate], self._lookups[predicate]
+        rules: list[Rule] = [copying_rule(lookup)] if lookup.stored is None or lookup.stored.count else []
+        relation.define = rules.copy
+        if predicate in self.facts.program.procedural:
+            self._prolog_only.add(relation)
+        try:
+            for clause in clauses:
+                rules += self._translator.clause_rules(clause)
+                if fault := self._unknown_call(clause.body, clause):
+                    self._faults.setdefault(relation, fault)
+                for goal in (clause.head, *called_goals(clause.body)):
+                    for argument in filter(is_ground, map(unmarked, arguments(goal))):
+                        self.constants.id_of(argument)
+        except NotDatalog:
+            self._prolog_only.add(relation)
+
+    def _judge(self, roots: Iterable[Relation]) -> None:
+        """Find recursion, and pass on to callers what keeps the chainer from a relation."""
+        for component in strong_components(roots, Relation.callees, self._judged):
+            members = set(component)
+            calls = [call for relation in component for rule in relation.rules for call in rule.calls]
+            inner = [call for call in calls if call.relation in members]
+            reached = [*component, *(call.relation for call in calls)]
+            if any(call.role != "premise" for call in inner) or not self._prolog_only.isdisjoint(reached):
+                self._prolog_only.update(component)
+            if fault := next((self._faults[other] for other in reached if other in self._faults), None):
+                self._faults.update(dict.fromkeys(component, fault))
+            for relation in component:
+                relation.recursion = component[0] if inner else None
+            self._judged.update(component)
+
+    def _unknown_call(self, body: Term, clause: Clause | None = None) -> InputError | None:
+        for goal in called_goals(body):
+            predicate = predicate_of(goal)
+            if isinstance(goal, str | Compound) and predicate not in self.known and not self._is_builtin(predicate):
+                place = (clause.file, clause.line) if clause else (None, None)
+                return unknown_predicate(predicate, self.known, *place)
+        return None
+
+    def _called(self, predicate: Predicate) -> Relation:
+        return self.relations.get(predicate) or self._undefined(predicate)
+
+    def _looked_up(self, predicate: Predicate) -> Relation:
+        return self._lookups.get(predicate) or self._undefined(predicate)
+
+    def _undefined(self, predicate: Predicate) -> Relation:
+        if self._is_builtin(predicate):
+            raise NotDatalog
+        return self._unknown

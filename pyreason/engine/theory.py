@@ -1,0 +1,55 @@
+"""A knowledge base with rules, and all that is worth keeping from one question to the next."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pyreason.engine.datalog.procedures import Procedures
+from pyreason.engine.datalog.relations import Relation
+from pyreason.engine.datalog.transitivity import Rewrites
+from pyreason.engine.matches import MatchSource
+from pyreason.engine.planning import Plan, stored_predicates
+from pyreason.engine.prolog.loading import RuleBase
+from pyreason.engine.questions import parameter
+from pyreason.kb.store import KnowledgeBase
+from pyreason.language.bodies import answer_variables
+from pyreason.language.terms import Term, Var
+from pyreason.matching.settings import MatchSettings
+from pyreason.proofs.facts import StoredFacts
+
+
+class Question(NamedTuple):
+    relation: Relation
+    head: tuple[Var, ...]
+    """The parameters, then the variables that answers bind."""
+
+
+class Theory:
+    def __init__(
+        self, kb: KnowledgeBase, files: Sequence[str | Path], source: str, matching: MatchSettings, unsafe: bool
+    ) -> None:
+        self.kb = kb
+        self.rule_base = RuleBase(files, source, stored_predicates(kb), unsafe)
+        self.program = self.rule_base.program
+        self.plan = Plan(StoredFacts(kb, self.program), self.rule_base.is_builtin)
+        self.matches = MatchSource(self.plan, matching)
+        self.force_prolog = False
+        """Sends Prolog all that it can take, so that the two grounders can be compared."""
+        self._questions: dict[Term, Question] = {}
+        self._procedures: dict[tuple[bool, Rewrites], Procedures] = {}
+
+    def question(self, shape: Term, parameter_count: int) -> Question | None:
+        """None where the goal is not Datalog."""
+        if shape in self._questions:
+            return self._questions[shape]
+        given = [parameter(number) for number in range(parameter_count)]
+        found = [variable for variable in answer_variables(shape) if variable not in given]
+        relation = self.plan.question(shape, given, found)
+        if relation is None:
+            return None
+        return self._questions.setdefault(shape, Question(relation, (*given, *found)))
+
+    def procedures(self, soft: bool, rewrites: Rewrites) -> Procedures:
+        if (soft, rewrites) not in self._procedures:
+            self._procedures[soft, rewrites] = Procedures(soft, rewrites)
+        return self._procedures[soft, rewrites]
