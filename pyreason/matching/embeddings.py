@@ -22,7 +22,7 @@ from pyreason.places import cache_folder
 from pyreason.progress import progress_bar
 
 # Raise this when the files change, or the form in which `anonymous` hands texts to the encoder.
-FORMAT_VERSION = 0
+FORMAT_VERSION = 1
 PART_SIZE = 4096
 
 

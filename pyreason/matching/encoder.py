@@ -16,7 +16,7 @@ from pyreason.matching.names import anonymous
 from pyreason.matching.vectors import Vectors, rounded
 from pyreason.places import cache_folder
 
-CONVERSION_VERSION = 1
+CONVERSION_VERSION = 2
 _MODEL_FILE = "model.onnx"
 _DESCRIPTION_FILE = "encoder.json"
 
@@ -34,10 +34,13 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One row a text. People's names and ATOMIC's placeholders are brought to one form first."""
+        return self.encode_as_written([anonymous(text) for text in texts])
+
+    def encode_as_written(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return np.empty((0, self._description["dimension"]), np.int8)
         places: dict[str, int] = {}
-        rows = [places.setdefault(anonymous(text), len(places)) for text in texts]
+        rows = [places.setdefault(text, len(places)) for text in texts]
         return rounded(self._run(list(places)))[rows]
 
     @cached_property

@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 from onnx import numpy_helper
 from onnx.helper import make_node, make_opsetid
 
+# With larger weights, sums of byte products saturate on x86 processors that lack VNNI.
+_LARGEST_WEIGHT = 64
+
 
 def quantised(content: bytes, samples: list[NDArray[np.int64]]) -> bytes:
     """`samples` are batches of tokens that show the usual size of each channel."""
@@ -30,7 +33,7 @@ def quantised(content: bytes, samples: list[NDArray[np.int64]]) -> bytes:
         constants |= {f"{name}.centre": centre, f"{name}.balance": balance}
         for node, matrix in zip(products[name], matrices, strict=True):
             result, balanced = node.output[0], matrix / balance[:, None]
-            steps = np.abs(balanced).max(axis=0) / 127 + 1e-12
+            steps = np.abs(balanced).max(axis=0) / _LARGEST_WEIGHT + 1e-12
             constants |= {
                 f"{result}.weights": np.rint(balanced / steps).astype(np.int8),
                 f"{result}.steps": steps,

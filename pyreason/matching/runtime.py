@@ -18,8 +18,6 @@ class OnnxModel:
         # Batches run side by side instead, which keeps the cores busier on short phrases.
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        # Without this, sums of byte products saturate on x86 processors that lack VNNI.
-        options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_str(tokenizer)
 

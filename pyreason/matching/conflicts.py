@@ -1,0 +1,70 @@
+"""Differences that rule a match out, however alike two phrases are otherwise. Each is given as a reason."""
+
+from itertools import combinations
+
+from pyreason.matching import grammar
+from pyreason.matching.alignment import Alignment, Substitution
+from pyreason.matching.links import Relation
+from pyreason.matching.phrases import SUBJECT, Item, Kind, Phrase
+
+_NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non")
+_SWAPPED = "the roles are swapped"
+_NEGATED = "only one is negated"
+
+
+def plain_conflict(left: Phrase, right: Phrase) -> str | None:
+    """What shows without pairing the words."""
+    if left.numbers != right.numbers and left.numbers + right.numbers != ["1"]:
+        return "the numbers differ"
+    if left.names and right.names and any(right.names.get(role, name) != name for role, name in left.names.items()):
+        return _SWAPPED if set(left.names.values()) == set(right.names.values()) else "the people differ"
+    return None
+
+
+def aligned_conflict(alignment: Alignment) -> str | None:
+    left, right = alignment.phrases
+    opposites = [found for found in alignment.contrasts if found.link.relation is Relation.OPPOSITE]
+    if (left.negations - right.negations) % 2:
+        if len(opposites) != 1 or not _differs_by_negation(opposites[0]):
+            return _NEGATED
+        alignment.pair_as_synonyms(opposites[0])
+    elif opposites:
+        return f"opposites: {opposites[0].left.text} / {opposites[0].right.text}"
+    return _opposite_directions(alignment) or _changed_roles(alignment)
+
+
+def _differs_by_negation(opposites: Substitution) -> bool:
+    """As "unsafe" does from "safe", so that it says the same as "not safe"."""
+    short, long = sorted((opposites.left.text, opposites.right.text), key=len)
+    return long.removesuffix(short) in _NEGATIVE_PREFIXES
+
+
+def _opposite_directions(alignment: Alignment) -> str | None:
+    left, right = (phrase.directions for phrase in alignment.phrases)
+    if left != right:
+        for one in sorted(left - right):
+            for other in sorted(right - left):
+                if frozenset((one, other)) in grammar.OPPOSITES:
+                    return f"opposites: {one} / {other}"
+    return None
+
+
+def _changed_roles(alignment: Alignment) -> str | None:
+    left, right = alignment.phrases
+    unpaired = [{item.slot for item in rest if item.kind is Kind.PERSON} for rest in alignment.rests]
+    if unpaired[0] and unpaired[1]:
+        return "the roles differ"
+    nouns = [pair for pair in alignment.pairs if pair[0].kind <= Kind.THING or pair[1].kind <= Kind.THING]
+    if left.has_verb and right.has_verb:
+        for one, other in nouns:
+            if one.kind is Kind.PERSON and (one.slot == SUBJECT) != (other.slot == SUBJECT):
+                return _SWAPPED
+    may_be_listed = bool(left.coordinators and right.coordinators)
+    return _SWAPPED if any(_are_exchanged(*two, may_be_listed) for two in combinations(nouns, 2)) else None
+
+
+def _are_exchanged(first: tuple[Item, Item], second: tuple[Item, Item], may_be_listed: bool) -> bool:
+    if first[0].slot != second[1].slot or first[1].slot != second[0].slot or first[0].key == second[0].key:
+        return False
+    is_reordered = (first[0].place < second[0].place) != (first[1].place < second[1].place)
+    return first[0].slot != second[0].slot or (is_reordered and not may_be_listed)

@@ -1,0 +1,133 @@
+"""What is left to weigh when no conflict rules a match out: numbers for the network, and a reason for people."""
+
+from types import MappingProxyType
+
+from pyreason.matching.alignment import Alignment, Substitution
+from pyreason.matching.links import Relation
+from pyreason.matching.phrases import OBJECT, OWNER, SUBJECT, Item, Kind, Phrase
+
+# Unpaired items are counted by these names, after those of `Kind`.
+_ROLES = ("unpaired subject", "unpaired adjunct", "unpaired part of a compound")
+_SUBJECT, _ADJUNCT, _COMPOUND_PART = range(len(Kind), len(Kind) + len(_ROLES))
+_UNPAIRED = (*(f"unpaired {kind.name.lower()}" for kind in Kind), *_ROLES)
+
+# The way in which each feature may move the score: up (1), down (-1) or either (0).
+FEATURES = MappingProxyType(
+    {
+        "paired words": 1,
+        "is one word": 0,
+        "substitutions": 0,
+        "weakest link": 1,
+        "product of links": 1,
+        "weakest inflection": 1,
+        "most unpaired words on a side": -1,
+        "fewest unpaired words on a side": -1,
+        "unpaired share": -1,
+        "unpaired siblings": -1,
+        "broken compounds": -1,
+        "changed voice": -1,
+        "changed preposition": -1,
+        "added preposition": -1,
+        "changed coordinator": -1,
+        "moved words": -1,
+        "changed pronouns": -1,
+        "people as nouns": -1,
+        "filled blanks": 0,
+        **dict.fromkeys(_UNPAIRED, -1),
+    }
+)
+_CONTENT = frozenset([Kind.NOUN, Kind.VERB, Kind.ADJECTIVE, Kind.ADVERB, Kind.PARTICLE, Kind.QUANTIFIER])
+_RELATION_NAMES = MappingProxyType(
+    {
+        Relation.SYNONYM: "synonyms",
+        Relation.SIMILAR: "similar words",
+        Relation.DERIVED: "words of one root",
+        Relation.NARROWER: "one is a kind of the other",
+        Relation.SIBLING: "two of a kind",
+        Relation.OPPOSITE: "opposites",
+        Relation.INFLECTED: "forms of one word",
+        Relation.MISSPELT: "spellings of one word",
+    }
+)
+
+
+def features_of(alignment: Alignment) -> list[float]:
+    """The values of `FEATURES`."""
+    left, right = alignment.phrases
+    unpaired, content, broken = [0.0] * len(_UNPAIRED), [0, 0], 0
+    for side, rest in enumerate(alignment.rests):
+        if rest:
+            phrase = alignment.phrases[side]
+            for item in rest:
+                unpaired[_role(item, phrase, rest)] += 1
+                content[side] += item.kind in _CONTENT
+            for _, items in phrase.compounds:
+                broken += 0 < sum(item in rest for item in items) < len(items)
+    paired = voice = moved = 0
+    for one, other in alignment.pairs:
+        paired += one.kind in _CONTENT
+        if one.is_passive != other.is_passive:
+            voice += one.kind is other.kind and not one.word.lemmas.keys().isdisjoint(other.word.lemmas)
+        elif one.slot != other.slot and one.kind is Kind.NOUN is other.kind:
+            moved += left.has_verb and right.has_verb and SUBJECT in (one.slot, other.slot)
+    substitutions, weakest, product, inflection = 0, 1.0, 1.0, 1.0
+    for (score, relation), _, _ in alignment.substitutions:
+        if relation is Relation.INFLECTED:
+            inflection = min(inflection, score)
+        else:
+            substitutions, weakest, product = substitutions + 1, min(weakest, score), product * score
+    extra = (len(left.prepositions - right.prepositions), len(right.prepositions - left.prepositions))
+    return [
+        min(paired, 4),
+        len(left.words) == 1 == len(right.words),
+        substitutions,
+        weakest,
+        product,
+        inflection,
+        max(content),
+        min(content),
+        sum(content) / (sum(content) + paired or 1) if paired or sum(content) else len(left.items) != len(right.items),
+        any(contrast.link.relation is Relation.SIBLING for contrast in alignment.contrasts),
+        min(broken, 1),
+        voice,
+        min(extra),
+        max(extra),
+        bool(left.coordinators and right.coordinators and left.coordinators != right.coordinators),
+        moved,
+        alignment.changed_pronouns,
+        alignment.people_as_nouns,
+        alignment.filled_blanks,
+        *unpaired,
+    ]
+
+
+def reason_for(alignment: Alignment, score: float) -> str:
+    """The difference that matters most."""
+    lefts, rights = (" ".join(item.word.text for item in rest if item.kind in _CONTENT) for rest in alignment.rests)
+    weakest = min(alignment.substitutions, key=lambda found: found.link.score, default=None)
+    if lefts and rights:
+        return _named(alignment.contrasts[0]) if alignment.contrasts else f"the words differ: {lefts} / {rights}"
+    if weakest and (weakest.link.score < 0.5 or not (lefts or rights)):
+        is_doubtful = weakest.link.relation in (Relation.SYNONYM, Relation.INFLECTED) and score < 0.5
+        return _named(weakest) + ", but not in the usual sense" * (is_doubtful and weakest.link.score < 0.5)
+    if rest := lefts or rights or " ".join(item.word.text for rest in alignment.rests for item in rest):
+        return f"only one has: {rest}"
+    if alignment.filled_blanks:
+        return "the same once the blank is filled"
+    return "the same but for function words and people" if score >= 0.5 else "the same words, put together differently"
+
+
+def _named(substitution: Substitution) -> str:
+    return f"{_RELATION_NAMES[substitution.link.relation]}: {substitution.left.text} / {substitution.right.text}"
+
+
+def _role(item: Item, phrase: Phrase, rest: list[Item]) -> int:
+    if item.kind <= Kind.PRONOUN:
+        return _SUBJECT if item.place == 0 else item.kind
+    if item.kind is Kind.NOUN or item.kind is Kind.ADJECTIVE:
+        beside = [other for other in phrase.items if abs(other.place - item.place) == 1 and other not in rest]
+        if item.kind is Kind.NOUN and any(other.kind in (Kind.NOUN, Kind.ADJECTIVE) for other in beside):
+            return _COMPOUND_PART
+        if phrase.has_verb and item.slot not in (SUBJECT, OBJECT, OWNER):
+            return _ADJUNCT
+    return item.kind

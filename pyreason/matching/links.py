@@ -1,0 +1,101 @@
+"""How nearly two words mean the same, from their forms and from the shipped table of linked words."""
+
+import unicodedata
+from enum import IntEnum
+from functools import cache, lru_cache
+from os.path import commonprefix
+from typing import NamedTuple
+
+import numpy as np
+
+from pyreason.matching.lexicon import Lexicon, Word, shipped_lexicon
+from pyreason.matching.probes import DATA_FOLDER
+
+LINKS_FILE = DATA_FOLDER / "links.npz"
+_KEPT = 100_000
+_SHORTEST_MISSPELT = 5
+_MISSPELLING_SCORE = 0.8
+
+
+class Relation(IntEnum):
+    NONE = 0
+    SYNONYM = 1
+    SIMILAR = 2
+    DERIVED = 3
+    NARROWER = 4
+    SIBLING = 5
+    OPPOSITE = 6
+    INFLECTED = 7
+    MISSPELT = 8
+
+
+class Link(NamedTuple):
+    score: float
+    relation: Relation
+
+
+UNLINKED = Link(0.0, Relation.NONE)
+
+
+class Links:
+    """The table holds each pair once, under the word that comes first in the lexicon."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        with np.load(LINKS_FILE) as table:
+            self._starts = np.concatenate([[0], np.cumsum(table["counts"], dtype=np.int64)])
+            self._partners, self._scores, self._relations = table["partners"], table["scores"], table["relations"]
+        self._rows = lru_cache(_KEPT)(self._rows_of)
+        self.between = lru_cache(_KEPT)(self._between)
+
+    def _between(self, left: Word, right: Word) -> Link:
+        if not left.lemmas.keys().isdisjoint(right.lemmas):
+            return Link(_inflection_score(left, right), Relation.INFLECTED)
+        if not (left.parts and right.parts):
+            return Link(_MISSPELLING_SCORE, Relation.MISSPELT) if _is_misspelling(left.text, right.text) else UNLINKED
+        best, numbers = UNLINKED, self._lexicon.numbers
+        for one, weight in left.lemmas.items():
+            for other, other_weight in right.lemmas.items():
+                first, second = sorted((numbers[one], numbers[other]))
+                if (row := self._rows(first).get(second)) is not None:
+                    relation = Relation(self._relations.item(row))
+                    if relation is Relation.OPPOSITE and weight * other_weight > 0.5:
+                        return Link(0.0, relation)
+                    best = max(best, Link(self._scores.item(row) / 100 * weight * other_weight, relation))
+        return best
+
+    def _rows_of(self, number: int) -> dict[int, int]:
+        start, stop = self._starts.item(number), self._starts.item(number + 1)
+        return dict(zip(self._partners[start:stop].tolist(), range(start, stop), strict=True))
+
+
+@cache
+def shipped_links() -> Links:
+    return Links(shipped_lexicon())
+
+
+def without_accents(text: str) -> str:
+    """Only Latin letters lose their marks, which in other scripts make different words."""
+    letters = (unicodedata.normalize("NFKD", letter) for letter in unicodedata.normalize("NFC", text))
+    return "".join(parts[0] if parts[0].isascii() and parts[0].isalpha() else parts for parts in letters)
+
+
+def _inflection_score(left: Word, right: Word) -> float:
+    if left.text in right.lemmas or right.text in left.lemmas:
+        return right.lemmas.get(left.text) or left.lemmas[right.text]
+    score = max(weight * right.lemmas.get(lemma, 0) for lemma, weight in left.lemmas.items())
+    # Two participles that are both adjectives point in opposite ways, as "bored" and "boring" do.
+    are_adjectives = all("a" in word.parts[:2] and word.lemmas.get(word.text) == 1 for word in (left, right))
+    return score / 10 if are_adjectives and left.text.endswith("ing") != right.text.endswith("ing") else score
+
+
+def _is_misspelling(left: str, right: str) -> bool:
+    """A letter dropped or added, two exchanged, or one vowel or sibilant for another, away from the start."""
+    shared = len(commonprefix([left, right]))  # noqa: RUF071
+    if min(len(left), len(right)) < _SHORTEST_MISSPELT or not shared or not (left + right).isascii():
+        return False
+    short, long = sorted((left[shared:], right[shared:]), key=len)
+    if len(short) != len(long):
+        return short == long[1:]
+    is_alike = any(short[:1] in letters and long[:1] in letters for letters in ("aeiouy", "csz"))
+    return (is_alike and short[1:] == long[1:]) or (short[:2] == long[1::-1] and short[2:] == long[2:])
