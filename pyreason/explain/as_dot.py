@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from pyreason.answers import Answer, Answers
 
 _LINE_LENGTH = 60
+_PART_HEIGHT = 100
+"""A higher proof is drawn in parts, side by side: Graphviz needs time with the square of a part's height."""
 _WEAK = 'color="#c27a0e", fillcolor="#fff4e0", style="rounded,filled,dashed"'
 _STYLES = MappingProxyType(
     {
@@ -47,21 +49,39 @@ def render(answers: "Answers") -> Iterator[str]:
     notes = [line for note in legend + captions.summary(answers) for line in note.split("\n")]
     # Many answers fit a page better one under another than side by side.
     direction = "RL" if len(listed) > 1 else "BT"
-    yield f"digraph proofs {{\n  graph [rankdir={direction}, label=<{_legend(notes)}>];\n"
-    yield _DEFAULTS
+    yield f"digraph proofs {{\n  rankdir={direction};\n{_DEFAULTS}"
+    parts = _parts(steps)
+    if any(parts.values()):
+        # Graphviz leaves out the label of a packed graph.
+        yield f'  pack=true; packmode=array_t;\n  legend [shape=plain, style="", label=<{_legend(notes)}>];\n'
+    else:
+        yield f"  label=<{_legend(notes)}>;\n"
     if len(listed) > 1:
         yield _ranking(len(listed))
     for rank, answer in enumerate(listed, 1):
         yield _answer(f"answer{rank}", answer, names)
     for step, name in names.items():
         yield _node(name, step.kind, term_text(step.goal), _step_note(step))
-        yield "".join(f"  {names[premise]} -> {name};\n" for premise in dict.fromkeys(step.premises))
+        for premise in dict.fromkeys(step.premises):
+            tail = names[premise]
+            if premise.premises and parts[premise] != parts[step]:
+                tail += f"_in_{name}"
+                yield _node(tail, "reference", term_text(premise.goal), "proved in another part")
+            yield f"  {tail} -> {name};\n"
     yield "}\n"
+
+
+def _parts(steps: list[Step]) -> dict[Step, int]:
+    heights: dict[Step, int] = {}
+    for step in steps:
+        heights[step] = max([heights[premise] + 1 for premise in step.premises], default=0)
+    return {step: height // _PART_HEIGHT for step, height in heights.items()}
 
 
 def _ranking(count: int) -> str:
     """The answers in one column, best first."""
-    return f"  {{ rank=same; {' -> '.join(f'answer{rank}' for rank in range(1, count + 1))} [style=invis]; }}\n"
+    edges = "".join(f"    answer{rank} -> answer{rank + 1};\n" for rank in range(1, count))
+    return f"  {{\n    rank=same; edge [style=invis];\n{edges}  }}\n"
 
 
 def _answer(name: str, answer: "Answer", names: dict[Step, str]) -> str:

@@ -1,6 +1,5 @@
 """Answers and steps in English, with the asker's names."""
 
-import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,9 @@ from pyreason.proofs.proof import Step
 if TYPE_CHECKING:
     from pyreason.answers import Answer
 
-_PLACEHOLDERS = ("PersonX", "PersonY", "PersonZ")
+_Match = tuple[str, str]
+_MOST_MATCHES = 8
+"""Names are taken from a step's first few matches, so a long chain of them stays cheap."""
 
 
 class Narrator:
@@ -22,40 +23,33 @@ class Narrator:
     def __init__(self, templates: Iterable[Template], steps: list[Step]) -> None:
         """Each of `steps` comes after its premises."""
         self.wording = Wording(templates)
-        self._names: dict[Step, dict[str, str]] = {}
+        self._matches: dict[Step, list[_Match]] = {}
         for step in steps:
-            names = _names(*map(str, arguments(step.goal))) if step.kind == "match" else {}
-            for premise in step.premises:
-                if premise in self._names:
-                    names = self._names[premise] | names
-            if names:
-                self._names[step] = names
+            if step.kind == "match":
+                asked, found = (visible(str(phrase)) for phrase in arguments(step.goal))
+                self._matches[step] = [(asked, found)]
+            elif below := [match for premise in step.premises for match in self._matches.get(premise, ())]:
+                self._matches[step] = list(dict.fromkeys(below))[:_MOST_MATCHES]
 
     def answer(self, answer: "Answer") -> str:
         sentence = self.wording.goal(answer.goal)
         if answer.proofs:
-            return _renamed(sentence, self._names.get(answer.proofs[0].root))
+            return _with_names(sentence, self._matches.get(answer.proofs[0].root, []))
         # The answer has its names already, but a stock template brings a PersonX of its own.
-        event = str(next(iter(arguments(answer.goal)), ""))
-        if "PersonX" in sentence and "PersonX" not in event:
-            return _renamed(sentence, _names(event, "PersonX thanks PersonY"))
-        return sentence
+        return _with_names(sentence, [(visible(str(event)), "PersonX acts") for event in arguments(answer.goal)[:1]])
 
     def step(self, step: Step) -> str:
         if step.kind == "negation" and step.probability < 1:
             return f"the exception that {self.wording.goal(arguments(step.goal)[0])} may not apply"
         sentence = self.wording.goal(step.goal)
-        return sentence if step.kind == "match" else _renamed(sentence, self._names.get(step))
+        return sentence if step.kind == "match" else _with_names(sentence, self._matches.get(step, []))
 
 
-def _names(asked: str, found: str) -> dict[str, str]:
-    if "Person" not in found:
-        return {}
+def _with_names(sentence: str, matches: list[_Match]) -> str:
+    """Where two matches would put in different people, the placeholders stay."""
+    if not matches or "Person" not in sentence:
+        return sentence
     from pyreason.matching.names import restore_names
 
-    names = {placeholder: restore_names(placeholder, asked, found) for placeholder in _PLACEHOLDERS}
-    return {placeholder: visible(name) for placeholder, name in names.items() if name not in _PLACEHOLDERS}
-
-
-def _renamed(sentence: str, names: dict[str, str] | None) -> str:
-    return re.sub(r"\bPerson[XYZ]\b", lambda found: names.get(found[0], found[0]), sentence) if names else sentence
+    readings = {restore_names(sentence, asked, found) for asked, found in matches} - {sentence}
+    return readings.pop() if len(readings) == 1 else sentence

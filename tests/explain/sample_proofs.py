@@ -81,12 +81,12 @@ def birds(cut_short=None):
     )
 
 
-def chain(depth):
+def chain(depth, cut_short=None):
     rule = clause("reach(Y) :- reach(X), edge(X, Y).")
     step = fact("reach", 0)
     for number in range(1, depth + 1):
         step = by_rule(goal("reach", number), rule, step, fact("edge", number - 1, number))
-    return answers(answer(step))
+    return answers(answer(step), cut_short=cut_short)
 
 
 def doubling(depth):

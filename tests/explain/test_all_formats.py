@@ -44,10 +44,9 @@ def test_a_shared_subproof_is_shown_once(format):
 
 
 def test_a_deep_proof_exports_in_linear_space(format):
-    if format == "svg":
-        assert "reach(0)" in chain(300).export(format)
-    else:
-        assert len(chain(10_000).export(format)) < 11 * len(chain(1_000).export(format))
+    deep = chain(10_000, cut_short="the time limit").export(format)
+    assert len(deep) < 11 * len(chain(1_000).export(format))
+    assert "the time limit" in deep
 
 
 def test_save_writes_what_export_returns(format, tmp_path):
