@@ -1,0 +1,61 @@
+"""From a proof graph to a ground program."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from pyreason.arrays import Ints, concatenated, distinct
+from pyreason.proofs.graph import ProofGraph
+from pyreason.proofs.ground import GroundProgram
+from pyreason.proofs.probability.choices import Choices
+
+
+class Grounding:
+    """The graph's derived atoms keep their numbers; choices follow, then stored facts. Rules keep the graph's order.
+
+    `asked` must hold each stored fact that `atoms` will be called with. `switches` puts some batches, by their number,
+    into groups 0, 1, ...: each group's derivations also need a certain choice of its own, `first_switch + group`.
+    """
+
+    def __init__(self, graph: ProofGraph, asked: Ints, switches: Mapping[int, int] | None = None) -> None:
+        self.graph = graph
+        self.choices = Choices(graph.batches, graph.atom_count)
+        self.first_switch = self.choices.atom_count
+        switches = switches or {}
+        self.first_fact = self.first_switch + len(set(switches.values()))
+
+        parts = []
+        for number, batch in enumerate(graph.batches):
+            columns = [2 * column for column in batch.premises] + [2 * column + 1 for column in batch.negated]
+            if number in self.choices.picks:
+                columns.append(2 * self.choices.picks[number])
+            if number in switches:
+                columns.append(np.full(len(batch.heads), 2 * (self.first_switch + switches[number])))
+            parts.append((batch.heads, columns))
+        parts += self.choices.rules
+        literals = concatenated([np.array(columns, np.int64).T.ravel() for _, columns in parts])
+        stored = literals < 0
+        facts = literals[stored]
+        self.fact_rows = distinct(~np.concatenate([facts >> 1, asked[asked < 0]]))
+        literals[stored] = 2 * self.atoms(facts >> 1) + (facts & 1)
+
+        weights = [
+            np.zeros(graph.atom_count),
+            *self.choices.weights,
+            np.ones(self.first_fact - self.first_switch),
+            graph.facts.probabilities(self.fact_rows),
+        ]
+        self.program = GroundProgram(
+            np.concatenate(weights),
+            concatenated([heads for heads, _ in parts]).astype(np.int64),
+            np.repeat([len(columns) for _, columns in parts], [len(heads) for heads, _ in parts]),
+            literals,
+        )
+
+    def atoms(self, nodes: Ints) -> Ints:
+        return np.where(nodes < 0, self.first_fact + self.fact_rows.searchsorted(~nodes), nodes)
+
+    def inexact_choices(self, *fidelities: str) -> Ints:
+        """The choices of the rules that were rewritten with one of these fidelities."""
+        chances = [(picks, self.graph.batches[number].chance) for number, picks in self.choices.picks.items()]
+        return distinct(concatenated([picks for picks, chance in chances if chance and chance.fidelity in fidelities]))

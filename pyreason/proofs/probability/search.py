@@ -1,0 +1,156 @@
+"""Runs the attempts on the roots that need compiling, and keeps the best that they find."""
+
+import math
+import time
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pyreason.arrays import Floats, Ints, distinct
+from pyreason.proofs.probability.attempts import Attempts, Found, Promise
+from pyreason.proofs.probability.diagrams import Limit, TooHard
+from pyreason.proofs.probability.hardness import FEW_CHOICES, behind_hopeless_cycles
+from pyreason.proofs.probability.intervals import Intervals
+from pyreason.proofs.probability.layouts import STRATEGY_COUNT, depth_first
+from pyreason.proofs.probability.problem import Problem
+from pyreason.proofs.probability.solving import Effort
+
+if TYPE_CHECKING:
+    from pyreason.proofs.probability.workers import Workers
+
+HEAD_START_SECONDS = 0.4
+PATIENCE_SECONDS = 2.5
+
+_SECONDS_PER_LITERAL = 5e-5
+_SMALL_TREE = 500
+_SMALL_PART = 2000
+_NARROWING_NODES = 500_000
+_AS_GOOD_AS_EXACT = 1e-12
+
+
+class Search:
+    def __init__(self, problem: Problem, roots: Ints, effort: Effort) -> None:
+        self._problem, self._roots, self._effort = problem, roots, effort
+        self._attempts = Attempts(problem)
+        self._low, self._high = np.zeros(problem.program.atom_count), np.ones(problem.program.atom_count)
+        if problem.evidence is not None and not problem.is_conditional.take(roots).any():
+            roots = np.append(roots, problem.evidence)  # to learn whether it is possible
+        roots = distinct(roots)
+        easiest_first = roots[np.lexsort((-problem.scores.take(roots), problem.read_once.tree_sizes.take(roots)))]
+        self._open = dict.fromkeys(easiest_first.tolist())
+        self._promises: dict[int, float] = {}
+        self._last_kept_promise = 0.0
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        with suppress(TooHard):
+            self._solve_small_groups()
+        if self._open and time.monotonic() < self._effort.deadline:
+            self._race()
+        if self._open:
+            self._propagate()
+        return self._low.take(self._roots), self._high.take(self._roots)
+
+    def _groups(self, roots: list[int]) -> list[tuple[float, list[int]]]:
+        """Roots that share derived atoms are compiled together, unless they are small. Each comes with its size."""
+        problem, atoms = self._problem, np.array(roots, np.int64)
+        program, sizes = problem.program, problem.read_once.tree_sizes.take(atoms)
+        is_conditional = problem.is_conditional.take(atoms)
+        is_alone = (sizes <= _SMALL_TREE) & ~is_conditional
+        groups = [(size, [root]) for size, root in zip(sizes[is_alone].tolist(), atoms[is_alone].tolist(), strict=True)]
+        if is_conditional.any():
+            groups.append((len(program.literals), atoms[is_conditional].tolist()))
+        if len(rest := atoms[~is_alone & ~is_conditional]):
+            parts, members = program.parts(), dict[int, list[int]]()
+            part_sizes = np.bincount(parts.take(program.heads), program.sizes, program.atom_count)
+            for part, root in zip(parts.take(rest).tolist(), rest.tolist(), strict=True):
+                members.setdefault(part, []).append(root)
+            groups += [(part_sizes.item(part), group) for part, group in members.items()]
+        return sorted(groups, key=lambda group: group[0])
+
+    def _solve_small_groups(self) -> None:
+        for size, group in self._groups(list(self._open)):
+            if size > _SMALL_PART or time.monotonic() > self._effort.deadline:
+                return
+            task = self._attempts.task(group)
+            if len(task.choices) <= FEW_CHOICES:
+                for found in self._attempts.exactly(group, task, depth_first, Limit(deadline=self._effort.deadline)):
+                    self._take(found)
+
+    def _race(self) -> None:
+        """The likeliest vtree gets a head start. If it stalls, the others and the narrowing of bounds run beside it."""
+        from pyreason.proofs.probability.workers import Workers
+
+        effort, program = self._effort, self._problem.program
+        hopeless = behind_hopeless_cycles(program, np.isinf(self._problem.read_once.tree_sizes))
+        hopeful = [root for root in self._open if not hopeless[root]]
+        size = program.sizes[program.support(np.array(hopeful, np.int64)).take(program.heads)].sum()
+        patience = math.inf if effort.is_stated else PATIENCE_SECONDS + _SECONDS_PER_LITERAL * size
+        self._last_kept_promise = time.monotonic()
+        with Workers[Found | Promise](effort.deadline, effort.byte_limit) as workers:
+            if hopeful:
+                workers.start(partial(self._attempts.together, [group for _, group in self._groups(hopeful)], 0))
+            while self._open and workers.are_running and self._seconds_stalled() < HEAD_START_SECONDS:
+                self._listen(workers)
+            if self._open:
+                self._start_rivals(workers, [root for root in hopeful if root in self._open])
+            while self._open and workers.are_running and (self._seconds_stalled() < patience or self._is_promised()):
+                self._listen(workers)
+
+    def _start_rivals(self, workers: "Workers[Found | Promise]", hopeful: list[int]) -> None:
+        attempts, groups = self._attempts, [group for _, group in self._groups(hopeful)]
+        for rank in range(1, STRATEGY_COUNT if groups else 0):
+            workers.start(partial(attempts.together, groups, rank))
+        if grouped := [root for group in groups if len(group) > 1 for root in group]:
+            workers.start(partial(attempts.one_by_one, grouped))
+        if self._effort.narrows:
+            self._propagate()
+            best_first = sorted(self._open, key=self._low.item, reverse=True)
+            most_nodes = math.inf if self._effort.is_stated else _NARROWING_NODES
+            workers.start(partial(attempts.narrowing, best_first, self._intervals.low, most_nodes))
+
+    def _listen(self, workers: "Workers[Found | Promise]") -> None:
+        for message in workers.receive():
+            if isinstance(message, Found):
+                self._take(message)
+            elif message.root in self._open:
+                self._promises.setdefault(message.root, time.monotonic() + message.seconds)
+
+    def _seconds_stalled(self) -> float:
+        return time.monotonic() - self._last_kept_promise
+
+    def _is_promised(self) -> bool:
+        now = time.monotonic()
+        return any(until > now for until in self._promises.values())
+
+    def _take(self, found: Found) -> None:
+        root, low, high = found
+        if root not in self._open:
+            return
+        if low < high:
+            low, high = max(low, self._low.item(root)), min(high, self._high.item(root))
+        if high - low <= _AS_GOOD_AS_EXACT * high:
+            high = low
+            del self._open[root]
+            if self._promises.pop(root, None):
+                self._last_kept_promise = time.monotonic()
+        self._low[root], self._high[root] = low, high
+
+    @cached_property
+    def _intervals(self) -> Intervals:
+        return Intervals(self._problem.program)
+
+    def _propagate(self) -> None:
+        """What is known of some roots also narrows those that rest on them."""
+        problem, intervals = self._problem, self._intervals
+        plain = self._roots[~problem.is_conditional.take(self._roots)]
+        intervals.narrow(plain, self._low.take(plain), self._high.take(plain))
+        intervals.settle()
+        roots = np.array(list(self._open), np.int64)
+        low, high = intervals.low.take(roots), intervals.high.take(roots)
+        if problem.evidence is not None:
+            is_conditional = problem.is_conditional.take(roots)
+            low[is_conditional], high[is_conditional] = intervals.given(problem.evidence, roots[is_conditional])
+        for found in zip(roots.tolist(), low.tolist(), high.tolist(), strict=True):
+            self._take(Found(*found))

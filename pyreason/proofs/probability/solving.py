@@ -1,0 +1,51 @@
+"""The order in which the methods are tried, and for how long."""
+
+import math
+import time
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from pyreason.arrays import Floats
+from pyreason.budget import Budget
+from pyreason.proofs.probability.problem import Problem
+
+_GRACE_SECONDS = 0.25
+_RESERVED_SHARE = 0.05
+
+
+class Effort(NamedTuple):
+    deadline: float
+    is_stated: bool
+    """Whether the user chose the deadline. If not, work that looks hopeless is given up long before it."""
+    byte_limit: int
+    narrows: bool = True
+
+    @classmethod
+    def of(cls, budget: Budget) -> Self:
+        """Leaves a little time to print the answers, and takes a little even if the search used it all."""
+        usable = budget.seconds_left - min(_RESERVED_SHARE * budget.seconds, 1)
+        seconds = max(usable, _GRACE_SECONDS) if math.isfinite(usable) else 1e9
+        return cls(time.monotonic() + seconds, budget.time_is_stated, budget.bytes_left)
+
+
+def solve(problem: Problem, effort: Effort) -> tuple[Floats, Floats]:
+    """Bounds of the roots. Raises `ImpossibleEvidence`."""
+    low, is_open = _read_once(problem)
+    if not is_open.any() and problem.evidence is None:
+        return low, low.copy()
+    rest = problem.simplified(problem.roots[is_open])
+    low[is_open], still_open = _read_once(rest)
+    high = low.copy()
+    if still_open.any() or problem.evidence is not None:
+        from pyreason.proofs.probability.search import Search
+
+        positions = is_open.nonzero()[0][still_open]
+        low[positions], high[positions] = Search(rest, rest.roots[still_open], effort).bounds()
+    return low, high
+
+
+def _read_once(problem: Problem) -> tuple[Floats, np.ndarray]:
+    """The roots' probabilities, and which of them that method does not settle."""
+    roots, read_once = problem.roots, problem.read_once
+    return read_once.values.take(roots), problem.is_conditional.take(roots) | ~read_once.is_exact(roots)

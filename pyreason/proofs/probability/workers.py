@@ -1,0 +1,113 @@
+"""Jobs in forked processes. One call into PySDD cannot be interrupted, but a process can be ended at any moment."""
+
+import gc
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable
+from multiprocessing.connection import Connection, Pipe, wait
+from typing import Any, Generic, NoReturn, Self, TypeVar
+
+Message = TypeVar("Message")
+
+_STACK_BYTES = 512 * 2**20  # PySDD recurses once for each level of a vtree.
+_WATCH_SECONDS = 0.1
+
+
+class Workers(Generic[Message]):
+    """All of them end with the `with` block. While they hold more than `byte_limit` together, the largest is ended."""
+
+    def __init__(self, deadline: float, byte_limit: int) -> None:
+        self._deadline = deadline
+        self._byte_limit = byte_limit
+        self._running: dict[Any, int] = {}
+        self._next_watch = time.monotonic() + _WATCH_SECONDS
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for connection in list(self._running):
+            self._end(connection)
+
+    @property
+    def are_running(self) -> bool:
+        return bool(self._running) and time.monotonic() < self._deadline
+
+    def start(self, job: Callable[[], Iterable[Message]]) -> None:
+        """The job sees this process's memory as it is now."""
+        receiver, sender = Pipe(duplex=False)
+        with sender:
+            process = os.fork()
+            if not process:
+                receiver.close()
+                _work(job, sender, self._deadline)
+            self._running[receiver] = process
+
+    def receive(self) -> list[Message]:
+        """What the jobs have yielded, after a short wait for it. Raises what a job raised."""
+        messages = []
+        ready: list[Any] = wait(list(self._running), min(_WATCH_SECONDS / 2, max(self._deadline - time.monotonic(), 0)))
+        for connection in ready:
+            try:
+                message = connection.recv()
+            except (EOFError, OSError):
+                self._end(connection)
+                continue
+            if isinstance(message, Exception):
+                raise message
+            messages.append(message)
+        if time.monotonic() > self._next_watch:
+            self._watch_memory()
+        return messages
+
+    def _watch_memory(self) -> None:
+        import psutil
+
+        inherited = psutil.Process().memory_info().rss
+        grown = {connection: _resident_bytes(process) - inherited for connection, process in self._running.items()}
+        if grown and sum(max(size, 0) for size in grown.values()) > self._byte_limit:
+            self._end(max(grown, key=grown.__getitem__))
+        self._next_watch = time.monotonic() + _WATCH_SECONDS
+
+    def _end(self, connection: Connection) -> None:
+        process = self._running.pop(connection)
+        os.kill(process, signal.SIGKILL)
+        os.waitpid(process, 0)
+        connection.close()
+
+
+def _resident_bytes(process: int) -> int:
+    import psutil
+
+    try:
+        return psutil.Process(process).memory_info().rss
+    except psutil.NoSuchProcess:
+        return 0
+
+
+def _work(job: Callable[[], Iterable[object]], sender: Connection, deadline: float) -> NoReturn:
+    def run() -> None:
+        try:
+            for message in job():
+                sender.send(message)
+        except (MemoryError, BrokenPipeError):
+            pass
+        except Exception as error:
+            sender.send(error)
+        finally:
+            os._exit(0)
+
+    try:
+        gc.freeze()
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        # The alarm ends a worker whose parent was killed.
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(int(min(max(deadline - time.monotonic(), 0), 1e8)) + 2)
+        threading.stack_size(_STACK_BYTES)
+        thread = threading.Thread(target=run)
+        thread.start()
+        thread.join()
+    finally:
+        os._exit(0)
