@@ -282,15 +282,22 @@ comparison(Goal) :-
                 *            TABLING           *
                 *******************************/
 
-%   Any term of a body may be a goal, through a meta-call, so all count as calls.
 note_rule(Head, Body) :-
     indicator(Head, Predicate),
-    forall(( sub_term(Goal, Body), callable(Goal), indicator(Goal, Callee), \+ calls(Predicate, Callee) ),
+    forall(( possible_call(Body, Goal), indicator(Goal, Callee), \+ calls(Predicate, Callee) ),
            assertz(calls(Predicate, Callee))),
     (   flat(Head),
         \+ calls(Predicate, !/0)
     ->  true
     ;   assertz(keeps_order(Predicate))
+    ).
+
+%   Outside Datalog, any term of a body may be a goal, through a meta-call.
+possible_call(Body, Goal) :-
+    (   datalog(Body)
+    ->  body_goal(Body, Goal)
+    ;   sub_term(Goal, Body),
+        callable(Goal)
     ).
 
 %!  table_rules is det.
@@ -320,6 +327,7 @@ with_callers([Predicate|Pending], Found0, Found) :-
 changeable(Predicate) :-
     holds_of(Predicate, dynamic).
 changeable(Name/Arity) :-
+    \+ declared(Name/Arity),
     (   Arity == 0
     ->  memberchk(Name, [nl, halt])
     ;   memberchk(Name, [ assert, asserta, assertz, retract, retractall, flag, b_setval, b_getval, nb_setval, nb_getval,

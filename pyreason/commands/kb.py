@@ -110,6 +110,8 @@ def export(
     from pyreason.kb.exporting import export_knowledge_base, export_runtime, weak_matches
     from pyreason.kb.opening import open_knowledge_bases
 
+    if runtime == output:
+        raise click.UsageError("-o and --runtime must name two different files")
     opened, matches = open_knowledge_bases(folders), None
     if phrases or match_nodes:
         from pyreason.matching.neighbours import NeighbourTable

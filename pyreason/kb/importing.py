@@ -55,5 +55,5 @@ def _read(
     if format_suffix(file.name) in RDF_FORMATS:
         from pyreason.kb.rdf import rdf_statements
 
-        return facts_of(rdf_statements(file, summary, language), file, summary, literal=True)
-    return facts_of(TableReader(file, summary, language).statements(roles, has_header), file, summary, literal=False)
+        return facts_of(rdf_statements(file, summary, language), file, summary, is_table=False)
+    return facts_of(TableReader(file, summary, language).statements(roles, has_header), file, summary, is_table=True)

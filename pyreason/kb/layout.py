@@ -18,9 +18,9 @@ NUMBER_PATTERN = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?( ?%)?"
 # A role goes to the column with the earliest of its names: in `head, relation, tail, source` the head is `head`.
 _HEADINGS = MappingProxyType(
     {
-        "head": "head subject headevent headentity start node1 entity1 arg1 e1 subj source src from event h s",
-        "relation": "relation predicate rel relationship relationtype pred property edge type label r p",
-        "tail": "tail object tailevent tailentity end node2 entity2 arg2 e2 obj target dst to value t o",
+        "head": "head subject headevent headentity start node1 entity1 concept1 arg1 e1 subj source src from event h s",
+        "relation": "relation predicate rel relationship relationtype pred property link edge type label r p",
+        "tail": "tail object tailevent tailentity end node2 entity2 concept2 arg2 e2 obj target dst to value t o",
         "weight": "weight weights w",
         "probability": "probability probabilities prob p",
         NUMBER: "score confidence conf strength number label",

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 from urllib.parse import unquote
+from xml.parsers import expat
 
 import pyarrow as pa
 from rdflib import BNode, Graph, Literal, URIRef
@@ -23,6 +24,7 @@ from pyreason.kb.vocabulary import FACT_PROPERTIES, RDF
 Triple: TypeAlias = tuple[Node, Node, Node]
 
 _CONCEPTNET_IRI = r"https?://(?:api\.)?conceptnet\.io(/[cr]/.+)"
+_MAX_ENTITY_EXPANSION = 10
 _BASE = "file:///"
 
 
@@ -78,6 +80,8 @@ def _parsed(content: bytes, file: InputFile) -> list[Triple]:
     logger, unheard = logging.getLogger("rdflib.term"), logging.Filter("nothing")
     logger.addFilter(unheard)
     try:
+        if syntax == "xml":
+            _check_entities(content)
         Graph(store, bind_namespaces="none").parse(data=content, format=syntax, publicID=_BASE)
     except Exception as error:  # rdflib's parsers raise many kinds, AssertionError and IndexError among them
         cause = " ".join(str(error).split())[:300] or type(error).__name__
@@ -85,6 +89,21 @@ def _parsed(content: bytes, file: InputFile) -> list[Triple]:
     finally:
         logger.removeFilter(unheard)
     return store.found
+
+
+def _check_entities(content: bytes) -> None:
+    """rdflib takes quadratic time over the text of nested entities, long before expat's own limit stops it."""
+    allowance = _MAX_ENTITY_EXPANSION * len(content)
+
+    def count(text: str) -> None:
+        nonlocal allowance
+        allowance -= len(text)
+        if allowance < 0:
+            raise ValueError(f"its entities expand past the limit of {_MAX_ENTITY_EXPANSION} times the file's size")
+
+    parser = expat.ParserCreate()
+    parser.CharacterDataHandler = count
+    parser.Parse(content, True)
 
 
 def _without_reifications(triples: list[Triple]) -> tuple[list[Triple], dict[Triple, dict[str, Node]]]:

@@ -52,7 +52,7 @@ thread_initialization thread_local tnot volatile xor
 # What ProbLog and its libraries add.
 _PROBLOG = """
 avg call_in_scope call_nc create_scope cut debugprint error evidence find_scope groupby head max memberchk_search min
-module nocache on_fail subquery sum try_call writenl
+module nocache numbervars on_fail subquery sum try_call writenl
 """
 
 _EXPORTED = "fact_probability match"

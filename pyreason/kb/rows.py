@@ -81,7 +81,7 @@ def _separator(lines: list[str]) -> str:
 
 
 def _quotes_join_cells(lines: list[str]) -> bool:
-    """Whether quotes enclose tabs or line breaks, as spreadsheets write them: rows are then more even for heeding them."""
+    """Whether quotes enclose tabs or line breaks, as in a spreadsheet's file: heeding them evens the rows out."""
     try:
         widths = set(map(len, csv.reader(lines, delimiter="\t", strict=True)))
     except csv.Error:
@@ -92,14 +92,21 @@ def _quotes_join_cells(lines: list[str]) -> bool:
 def _tab_rows(blocks: Iterable[tuple[int, str]]) -> Iterator[Rows]:
     """Published tab files hold stray quotes, so a quote has a meaning only around a whole cell."""
     for first_line, block in blocks:
-        lines = pc.split_pattern(pa.array([block[:-1]]), "\n").values
-        cells = pc.split_pattern(lines, "\t")
-        texts = pc.utf8_trim_whitespace(cells.values)
+        content = np.frombuffer(block.encode(), np.uint8)
+        ends = np.flatnonzero((content == ord("\t")) | (content == ord("\n")))
+        # Each cell lies in place with its tab or line end, which trimming takes off.
+        cells = pa.StringArray.from_buffers(len(ends), pa.py_buffer(_offsets(ends)), pa.py_buffer(content))
+        texts = pc.utf8_trim_whitespace(cells)
         if pc.any(pc.starts_with(texts, '"')).as_py():
             unquoted = pc.replace_substring(pc.utf8_slice_codeunits(texts, 1, -1), '""', '"')
             quoted = pc.match_substring_regex(texts, r'^"([^"]|"")*"$')
             texts = pc.if_else(quoted, pc.utf8_trim_whitespace(unquoted), texts)
-        yield Rows(pa.ListArray.from_arrays(cells.offsets, texts), np.arange(first_line, first_line + len(lines)))
+        last_cells = np.flatnonzero(content[ends] == ord("\n"))
+        yield Rows(pa.ListArray.from_arrays(_offsets(last_cells), texts), first_line + np.arange(len(last_cells)))
+
+
+def _offsets(ends: NDArray[np.intp]) -> NDArray[np.int32]:
+    return np.concatenate([[0], ends + 1], dtype=np.int32)
 
 
 def _quoted_rows(blocks: Iterable[tuple[int, str]], separator: str, place: str) -> Iterator[Rows]:

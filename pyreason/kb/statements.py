@@ -39,30 +39,21 @@ def statement_table(columns: Mapping[str, Any]) -> pa.Table:
     return pa.table({**defaults, **columns}, STATEMENT)
 
 
-def facts_of(statements: pa.Table, file: InputFile, summary: FileSummary, *, literal: bool) -> Facts:
-    """The facts that a file states. With `literal`, nothing is inferred from the relations being ConceptNet's."""
-    lines = statements["line"].to_numpy()
+def facts_of(statements: pa.Table, file: InputFile, summary: FileSummary, *, is_table: bool) -> Facts:
+    """The facts that a file states. Only a table uses `none` as ATOMIC does, or is an extract of ConceptNet."""
+    lines, weights, probabilities = (statements[name].to_numpy() for name in ("line", "weight", "probability"))
     spellings, relations = _encoded(statements["relation"])
     names = _predicate_names(spellings.to_pylist(), relations, lines, file, summary)
     symbols, nodes = _encoded(pa.chunked_array(statements["head"].chunks + statements["tail"].chunks, pa.string()))
     heads, tails = np.split(nodes, 2)
 
-    conceptnet = np.array([name in CONCEPTNET_RELATIONS and not literal for name in names], bool)[relations]
-    if conceptnet.sum() < _CONCEPTNET_SHARE * len(conceptnet):
-        conceptnet &= as_mask(pc.starts_with(spellings, "/r/"))[relations]
-    elif conceptnet.any():
-        # Extracts of ConceptNet often cut `/r/dbpedia/genre` down to `genre`.
-        conceptnet |= np.array([known_relation(f"dbpedia/{name}") is not None for name in names])[relations]
-        symbols = _with_spaces(symbols, summary)
-    symbols = _composed(_concept_texts(symbols))
-
-    weights, probabilities = statements["weight"].to_numpy(), statements["probability"].to_numpy()
-    for row in np.flatnonzero((probabilities < 0) | (probabilities > 1))[:1]:
-        cause = f"the probability {probabilities[row]:g} is not between 0 and 1"
-        raise InputError(cause, file.place, int(lines[row]) or None)
+    is_extract = is_table and _is_conceptnet_extract(names, relations)
+    symbols = _as_typed(_concept_texts(_with_spaces(symbols, summary) if is_extract else symbols))
+    is_conceptnets = [_is_conceptnets(spelling, is_extract) for spelling in spellings.to_pylist()]
+    conceptnet = np.array(is_conceptnets, bool)[relations]
 
     empty = as_mask(pc.equal(symbols, ""))
-    none = as_mask(pc.match_substring_regex(symbols, r"^(?i)none\.?$")) & (not literal)
+    none = as_mask(pc.match_substring_regex(symbols, r"(?i)^none\.?$")) & is_table
     kept = np.ones(len(statements), bool)
     for reason, unwanted in {
         "empty tail": empty[tails],
@@ -74,15 +65,12 @@ def facts_of(statements: pa.Table, file: InputFile, summary: FileSummary, *, lit
     }.items():
         summary.leave_out(reason, int((kept & unwanted).sum()))
         kept &= ~unwanted
-
-    unstated = kept & np.isnan(weights) & np.isnan(probabilities)
-    if count := int((unstated & conceptnet).sum()):
-        summary.assumed.append(f"{counted(count, 'ConceptNet edge')} without a weight: weight 1, probability 0.76")
-    if count := int((unstated & ~conceptnet).sum()):
-        summary.assumed.append(f"{counted(count, 'fact')} without a number: certain")
-    weights = np.where(unstated & conceptnet, 1.0, weights)
-    probabilities = np.where(np.isnan(probabilities), np.nan_to_num(np.tanh(weights), nan=1.0), probabilities)
     summary.facts = int(kept.sum())
+
+    for row in np.flatnonzero(kept & ((probabilities < 0) | (probabilities > 1)))[:1]:
+        cause = f"the probability {probabilities[row]:g} is not between 0 and 1"
+        raise InputError(cause, file.place, int(lines[row]) or None)
+    probabilities, weights, assumed = _strengths(probabilities[kept], weights[kept], conceptnet[kept], summary)
     return Facts(
         symbols=symbols,
         relation_names=names,
@@ -90,12 +78,42 @@ def facts_of(statements: pa.Table, file: InputFile, summary: FileSummary, *, lit
         relations=relations[kept],
         heads=heads[kept],
         tails=tails[kept],
-        probabilities=probabilities[kept],
-        weights=weights[kept],
-        assumed=(statements["assumed"].to_numpy() | (unstated & conceptnet))[kept],
+        probabilities=probabilities,
+        weights=weights,
+        assumed=assumed | statements["assumed"].to_numpy()[kept],
         files=np.zeros(summary.facts, np.int32),
         lines=lines[kept],
     )
+
+
+def _is_conceptnet_extract(names: list[str], relations: NDArray[np.int32]) -> bool:
+    """UMLS and ATOMIC-2020 share a few relations with ConceptNet, so nearly all rows must have one."""
+    rows = np.bincount(relations).tolist()
+    shared = sum(count for name, count in zip(names, rows, strict=True) if name in CONCEPTNET_RELATIONS)
+    return shared >= _CONCEPTNET_SHARE * len(relations)
+
+
+def _is_conceptnets(spelling: str, in_extract: bool) -> bool:
+    # Extracts often cut `/r/dbpedia/genre` down to `genre`.
+    known = known_relation(spelling) or known_relation(f"dbpedia/{spelling}")
+    return spelling.startswith("/r/") or (in_extract and known in CONCEPTNET_RELATIONS)
+
+
+def _strengths(
+    probabilities: NDArray[np.float64],
+    weights: NDArray[np.float64],
+    conceptnet: NDArray[np.bool_],
+    summary: FileSummary,
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.bool_]]:
+    """Probabilities and weights with the gaps filled, and which weights were assumed."""
+    unstated = np.isnan(weights) & np.isnan(probabilities)
+    assumed = unstated & conceptnet
+    if count := int(assumed.sum()):
+        summary.assumed.append(f"{counted(count, 'ConceptNet edge')} without a weight: weight 1, probability 0.76")
+    if count := int((unstated & ~conceptnet).sum()):
+        summary.assumed.append(f"{counted(count, 'fact')} without a number: certain")
+    weights = np.where(assumed, 1.0, weights)
+    return np.where(np.isnan(probabilities), np.nan_to_num(np.tanh(weights), nan=1.0), probabilities), weights, assumed
 
 
 def _encoded(column: pa.ChunkedArray) -> tuple[pa.LargeStringArray, NDArray[np.int32]]:
@@ -141,7 +159,7 @@ def _with_spaces(symbols: pa.LargeStringArray, summary: FileSummary) -> pa.Large
     return pc.if_else(joined, pc.replace_substring(symbols, "_", " "), symbols)
 
 
-def _composed(symbols: pa.LargeStringArray) -> pa.LargeStringArray:
+def _as_typed(symbols: pa.LargeStringArray) -> pa.LargeStringArray:
     """Accents and spaces as keyboards type them, so that a query finds a node that only looks the same."""
     accented = pc.invert(pc.string_is_ascii(symbols))
     texts = [
