@@ -18,7 +18,7 @@ import sys, time
 from pyreason import Reasoner
 
 rules, kb, goal, format, proofs, limit = sys.argv[1:]
-answers = Reasoner(rules=[rules], kb=[kb]).ask(goal, score="min", proofs=int(proofs), limit=int(limit))
+answers = Reasoner(rules=[rules], kb=[kb]).ask(goal, proofs=int(proofs), limit=int(limit))
 start = time.perf_counter()
 size = len(answers.export(format))
 print([time.perf_counter() - start, len(answers), size])

@@ -33,11 +33,12 @@ _LABEL = (
     '<table border="0" cellspacing="0"><tr><td>{}</td></tr>'
     '<tr><td><font point-size="10" color="#5b6472">{}</font></td></tr></table>'
 )
-_DEFAULTS = """\
-  graph [pad=0.2, ranksep=0.4, fontname="Helvetica", fontsize=10, fontcolor="#5b6472", labeljust=l];
+_FONT = 'fontname="Arial,Helvetica,sans-serif"'
+_DEFAULTS = f"""\
+  graph [pad=0.2, ranksep=0.4, {_FONT}, fontsize=10, fontcolor="#5b6472", labeljust=l];
   node [shape=box, style="rounded,filled", color="#8b93a1", fillcolor="#f3f4f6", margin="0.14,0.04",
-        fontname="Helvetica", fontsize=12];
-  edge [color="#8b93a1", arrowsize=0.7, fontname="Helvetica", fontsize=10, fontcolor="#5b6472"];
+        {_FONT}, fontsize=12];
+  edge [color="#8b93a1", arrowsize=0.7, {_FONT}, fontsize=10, fontcolor="#5b6472"];
 """
 
 
@@ -87,9 +88,9 @@ def _ranking(count: int) -> str:
 def _answer(name: str, answer: "Answer", names: dict[Step, str]) -> str:
     notes = [captions.score_caption(answer)]
     notes += [f"{term_text(each.step.goal)}: {captions.influence_caption(each)}" for each in answer.influences]
-    edges = []
+    edges, are_scored = [], len(answer.proofs) > 1 or captions.lone_proof_figure(answer)
     for rank, proof in enumerate(answer.proofs, 1):
-        label = f' [label=" proof {rank}: {figure(proof.score)} "]' if len(answer.proofs) > 1 else ""
+        label = f' [label=" proof {rank}: {figure(proof.score)} "]' if are_scored else ""
         edges.append(f"  {names[proof.root]} -> {name}{label};\n")
     return _node(name, "answer", term_text(answer.goal), *notes) + "".join(edges)
 

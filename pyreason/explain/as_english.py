@@ -37,6 +37,8 @@ def _answer_lines(answer: "Answer", outline: Outline, narrator: Narrator) -> lis
         lines.append(_sentence(first, f"{opening} holds"))
         for tree in [*first.branches, *others]:
             lines += _tree_lines(tree, "  ", narrator)
+    if alone := captions.lone_proof_figure(answer):
+        lines.append(f"This reason alone scores {alone}.")
     if answer.influences:
         lines.append("What matters most:")
         lines += [f"  - {_influence_sentence(influence, narrator)}" for influence in answer.influences]

@@ -113,10 +113,12 @@ def _score(answer: "Answer") -> str:
 
 def _proofs(answer: "Answer", writer: _TreeWriter) -> str:
     if len(answer.proofs) == 1:
-        return f"<div class=proof>{writer.proof(answer.proofs[0])}</div>"
+        alone = captions.lone_proof_figure(answer)
+        caption = f"<p class=caption>This proof alone scores {alone}</p>" if alone else ""
+        return f"<div class=proof>{caption}{writer.proof(answer.proofs[0])}</div>"
     return "".join(
         f"<details class=proof{' open' if rank == 1 else ''}>"
-        f"<summary class=caption>Proof {rank} of {len(answer.proofs)} · score {figure(proof.score)}</summary>"
+        f"<summary class=caption>Proof {rank} · score {figure(proof.score)}</summary>"
         f"{writer.proof(proof)}</details>"
         for rank, proof in enumerate(answer.proofs, 1)
     )

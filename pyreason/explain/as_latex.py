@@ -85,8 +85,8 @@ def render(answers: "Answers") -> Iterator[str]:
 def _answer(answer: "Answer", outline: Outline) -> Iterator[str]:
     yield f"With {captions.score_caption(answer)}.\n"
     for rank, proof in enumerate(answer.proofs, 1):
-        if len(answer.proofs) > 1:
-            yield f"\\par Proof {rank} of {len(answer.proofs)}, score {figure(proof.score)}:\\nopagebreak\n"
+        if len(answer.proofs) > 1 or captions.lone_proof_figure(answer):
+            yield f"\\par Proof {rank}, score {figure(proof.score)}:\\nopagebreak\n"
         yield from map(_figure, outline.trees(proof.root))
     for influence in answer.influences:
         yield f"\\par\\texttt{{{_goal(influence.step.goal)}}}: {captions.influence_caption(influence)}.\n"

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 _MAX_DEPTH = 12
 _MARGIN = " " * 8
-_WIDEST_ALIGNED = 64
+_WIDEST_SHARED = 68
+_WIDEST_ALIGNED = 100
 
 
 class _Line(NamedTuple):
@@ -27,8 +28,7 @@ class _Line(NamedTuple):
 def render(answers: "Answers") -> Iterator[str]:
     listed = list(answers)
     outline = Outline(roots_of(listed), _MAX_DEPTH)
-    blocks = [_answer_lines(answer, outline) for answer in listed]
-    yield from _aligned(_spaced(blocks))
+    yield from _laid_out([_answer_lines(answer, outline) for answer in listed])
     if rules := _rules(outline.steps):
         yield f"\n{rules}"
     count, *warnings = captions.summary(answers)
@@ -38,7 +38,7 @@ def render(answers: "Answers") -> Iterator[str]:
 def proof_text(proof: Proof) -> str:
     """One proof as a tree, and the rules that it applies."""
     outline = Outline([proof.root], _MAX_DEPTH)
-    tree = "".join(_aligned(_proof_lines(proof.root, outline, "")))
+    tree = "".join(_laid_out([_proof_lines(proof.root, outline, "")]))
     return f"{tree}\n{_rules(outline.steps)}".rstrip()
 
 
@@ -48,10 +48,12 @@ def _answer_lines(answer: "Answer", outline: Outline) -> list[_Line]:
     lines = [_Line(heading + goal)]
     for rank, proof in enumerate(answer.proofs, 1):
         if len(answer.proofs) > 1:
-            lines.append(_Line(f"{_MARGIN}proof {rank} of {len(answer.proofs)}, score {figure(proof.score)}:"))
+            lines.append(_Line(f"{_MARGIN}proof {rank}, score {figure(proof.score)}:"))
         lines += _proof_lines(proof.root, outline, _MARGIN)
     if len(answer.proofs) == 1 and answer.bounds is None and answer.proofs[0].root.goal == answer.goal:
         lines[:2] = [lines[1]._replace(goal=heading + lines[1].goal.lstrip())]
+    if alone := captions.lone_proof_figure(answer):
+        lines.append(_Line(f"{_MARGIN}this proof alone scores {alone}"))
     if answer.influences:
         lines.append(_Line(f"{_MARGIN}what moves the probability most:"))
         lines += map(_influence_line, answer.influences)
@@ -82,22 +84,21 @@ def _influence_line(influence: Influence) -> _Line:
     )
 
 
-def _spaced(blocks: list[list[_Line]]) -> list[_Line]:
-    """The blocks in a row, with an empty line around each that has several lines."""
-    lines: list[_Line] = []
+def _laid_out(blocks: list[list[_Line]]) -> Iterator[str]:
+    """The blocks in shared columns, with an empty line around each that has several lines. A wide one has its own."""
+    widths = [_goal_width(block) for block in blocks]
+    shared_width = max((width for width in widths if width <= _WIDEST_SHARED), default=0)
+    caption_width = max((len(line.caption) for block in blocks for line in block if line.source), default=0)
     for number, block in enumerate(blocks):
         if number and len(block) + len(blocks[number - 1]) > 2:
-            lines.append(_Line(""))
-        lines += block
-    return lines
+            yield "\n"
+        goal_width = max(shared_width, widths[number])
+        for goal, caption, source in block:
+            yield f"{goal:{goal_width}}  {caption:{caption_width}}  {source}".rstrip() + "\n"
 
 
-def _aligned(lines: list[_Line]) -> Iterator[str]:
-    widths = (len(line.goal) for line in lines if line.caption)
-    goal_width = max((width for width in widths if width <= _WIDEST_ALIGNED), default=0)
-    caption_width = max((len(line.caption) for line in lines if line.source), default=0)
-    for goal, caption, source in lines:
-        yield f"{goal:{goal_width}}  {caption:{caption_width}}  {source}".rstrip() + "\n"
+def _goal_width(block: list[_Line]) -> int:
+    return max([len(line.goal) for line in block if line.caption and len(line.goal) <= _WIDEST_ALIGNED], default=0)
 
 
 def _rules(steps: list[Step]) -> str:

@@ -1,5 +1,6 @@
 """The words and figures that all formats put beside answers and steps."""
 
+import math
 import re
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import TYPE_CHECKING
@@ -62,10 +63,19 @@ def score_caption(answer: "Answer") -> str:
     return f"{score_name(answer.context.scoring)} {score_figure(answer)}"
 
 
+def lone_proof_figure(answer: "Answer") -> str | None:
+    """The score of the only proof shown, where other proofs, sharing or evidence make the answer's differ."""
+    if len(answer.proofs) != 1 or math.isclose(answer.proofs[0].score, answer.score, rel_tol=1e-4):
+        return None
+    return figure(answer.proofs[0].score)
+
+
 def step_caption(step: Step) -> str:
     """What sort of step it is, with its own probability unless it is certain."""
     name = {"weak": "by weak match", "builtin": "built-in", "conjunction": "all of"}.get(step.kind, step.kind)
-    return name if step.probability == 1 and step.kind != "match" else f"{name} {figure(step.probability)}"
+    if step.probability == 1:
+        return "match 1.0" if step.kind == "match" else name
+    return f"{name} {figure(step.probability)}"
 
 
 def influence_caption(influence: Influence) -> str:
@@ -86,6 +96,11 @@ def count_caption(answers: "Answers") -> str:
     return f"{total}, by {scoring}." if answers.total > 1 else f"{total}, with its {scoring}."
 
 
+def evidence_caption(answers: "Answers") -> str | None:
+    given = [f"{term_text(goal)} is {'true' if holds else 'false'}" for goal, holds in answers.context.evidence]
+    return f"Given that {' and '.join(given)}." if given else None
+
+
 def incomplete_caption(answers: "Answers") -> str | None:
     if answers.cut_short is None:
         return None
@@ -93,8 +108,9 @@ def incomplete_caption(answers: "Answers") -> str | None:
 
 
 def summary(answers: "Answers") -> list[str]:
-    """How many answers there are, and whether some may be missing."""
-    return [line for line in (count_caption(answers), incomplete_caption(answers)) if line]
+    """How many answers there are, what their scores assume, and whether some may be missing."""
+    lines = count_caption(answers), evidence_caption(answers), incomplete_caption(answers)
+    return [line for line in lines if line]
 
 
 def question(answers: "Answers") -> str:

@@ -8,15 +8,17 @@ from pyreason.explain.captions import visible
 from pyreason.explain.relation_wordings import RELATION_WORDINGS
 from pyreason.language.program import Clause, Template
 from pyreason.language.terms import (
-    Compound,
     Predicate,
     String,
     Term,
     Var,
     arguments,
+    bindings_between,
     has_functor,
     operands,
     predicate_of,
+    substitute,
+    unmarked,
 )
 from pyreason.language.writing import term_text
 
@@ -40,7 +42,7 @@ _BINARY_BUILTINS = MappingProxyType(
         "match": "“{0}” means much the same as “{1}”",
     }
 )
-# For each argument that is a goal, its position.
+# Each with the positions of the arguments that are goals.
 _CONTROL = MappingProxyType(
     {
         ("\\+", 1): ("nothing shows that {0}", (0,)),
@@ -69,6 +71,7 @@ class Wording:
     def goal(self, goal: Term) -> str:
         """A clause with no capital and no full stop.
 
+        >>> from pyreason.language.terms import Compound
         >>> Wording().goal(Compound("is_a", ("robin", "small bird")))
         'robin is a kind of small bird'
         """
@@ -88,7 +91,7 @@ class Wording:
 
     def rule(self, clause: Clause) -> str:
         head = self.goal(clause.head)
-        return head if clause.body == "true" else f"if {self.goal(clause.body)}, then {head}"
+        return head if clause.body == "true" else f"{head}, provided that {self.goal(clause.body)}"
 
     def _joined(self, goal: Term, operator: str) -> str:
         parts = [self._nested(part) for part in operands(goal, operator) if part != "!"] or ["true"]
@@ -99,12 +102,8 @@ class Wording:
         return f"({self.goal(goal)})" if is_compound else self.goal(goal)
 
 
-def _unmarked(term: Term) -> Term:
-    return term.args[0] if has_functor(term, "~", 1) else term
-
-
 def _phrase(term: Term) -> str:
-    term = _unmarked(term)
+    term = unmarked(term)
     if isinstance(term, str | String):
         return visible(term if isinstance(term, str) else term.text)
     if isinstance(term, tuple):
@@ -114,23 +113,9 @@ def _phrase(term: Term) -> str:
 
 def _values(pattern: Term, goal: Term) -> dict[str, Term] | None:
     """What the pattern's variables stand for, if the goal is an instance of it."""
-    values: dict[str, Term] = {}
-    pending = [(pattern, goal)]
-    while pending:
-        wanted, found = pending.pop()
-        found = _unmarked(found)
-        if isinstance(wanted, Var):
-            fits = values.setdefault(wanted.name, found) == found
-        elif isinstance(wanted, Compound):
-            fits = has_functor(found, wanted.name, len(wanted.args))
-        elif isinstance(wanted, tuple):
-            fits = isinstance(found, tuple) and len(found) == len(wanted)
-        else:
-            fits = wanted == found
-        if not fits:
-            return None
-        pending += zip(arguments(wanted), arguments(found), strict=False)
-    return values
+    found = bindings_between(pattern, goal)
+    fits = arguments(substitute(pattern, found)) == tuple(map(unmarked, arguments(goal)))
+    return {variable.name: value for variable, value in found.items()} if fits else None
 
 
 def _filled(wording: str, values: dict[str, Term]) -> str:

@@ -32,7 +32,7 @@ def test_a_whole_explanation():
         "  - the exception that robins cannot fly may not apply (it is 20% likely, which leaves 80%).",
         "  - robins is not the same as rock.",
     ]
-    rule = "holds 90% of the time: if X is a kind of Y, and Y is a kind of Z, then X is a kind of Z."
+    rule = "holds 90% of the time: X is a kind of Z, provided that X is a kind of Y, and Y is a kind of Z."
     assert f"The rule at rules.pl:1 {rule}" in lines
 
 

@@ -9,8 +9,6 @@ import subprocess
 import pytest
 from sample_proofs import answers, birds, chain, doubling, mentioning
 
-from pyreason.explain.as_html import proof_view
-
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 HARNESS = """<script>
 const all = selector => [...document.querySelectorAll(selector)];
@@ -100,6 +98,6 @@ def test_notebook_cells_are_short_and_need_no_script():
     many = answers(*[birds()[2]] * 25)._repr_html_()
     assert many.count("class=answer") == 10
     assert "15 more" in many
-    for cell in [many, birds()[0]._repr_html_(), proof_view(birds()[0].proofs[0])]:
+    for cell in [many, birds()[0]._repr_html_(), birds()[0].proofs[0]._repr_html_()]:
         assert "flies(" in cell
         assert "<script" not in cell

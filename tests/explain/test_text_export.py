@@ -8,14 +8,14 @@ from pyreason.explain.captions import figure
 def test_every_kind_of_step():
     expected = r"""
 0.66    flies(robin)
-        proof 1 of 2, score 0.66:
+        proof 1, score 0.66:
         flies(robin)                       rule        rules.pl:2
         ├─ is_a(robin, bird) [1]           rule 0.9    rules.pl:1
         │  ├─ is_a(robin, songbird)        fact 0.96   facts.tsv:4
         │  └─ is_a(songbird, bird)         fact 0.75   facts.tsv:1
         ├─ \+ not_capable_of(robin, fly)   negation 0.8
         └─ robin \== rock                  built-in
-        proof 2 of 2, score 0.33:
+        proof 2, score 0.33:
         flies(robin)                       rule        rules.pl:2
         ├─ is_a(robin, bird)               fact 0.5    facts.tsv:9
         ├─ \+ not_capable_of(robin, fly)   negation 0.8
