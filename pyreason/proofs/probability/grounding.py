@@ -1,13 +1,17 @@
 """From a proof graph to a ground program."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
-from pyreason.arrays import Ints, concatenated, distinct
+from pyreason.arrays import Floats, Ints, concatenated, distinct
 from pyreason.proofs.graph import ProofGraph
 from pyreason.proofs.ground import GroundProgram
 from pyreason.proofs.probability.choices import Choices
+from pyreason.proofs.scores import BestProofs
+
+Evidence: TypeAlias = Sequence[tuple[int, bool]]
 
 
 class Grounding:
@@ -55,7 +59,21 @@ class Grounding:
     def atoms(self, nodes: Ints) -> Ints:
         return np.where(nodes < 0, self.first_fact + self.fact_rows.searchsorted(~nodes), nodes)
 
+    def literals(self, evidence: Evidence) -> list[int]:
+        atoms = self.atoms(evidence_nodes(evidence)).tolist()
+        return [2 * atom + (not holds) for atom, (_, holds) in zip(atoms, evidence, strict=True)]
+
     def inexact_choices(self, *fidelities: str) -> Ints:
         """The choices of the rules that were rewritten with one of these fidelities."""
         chances = [(picks, self.graph.batches[number].chance) for number, picks in self.choices.picks.items()]
         return distinct(concatenated([picks for picks, chance in chances if chance and chance.fidelity in fidelities]))
+
+
+def evidence_nodes(evidence: Evidence) -> Ints:
+    return np.array([node for node, _ in evidence], np.int64)
+
+
+def atom_scores(best: BestProofs, program: GroundProgram) -> Floats:
+    """The best proof's product for each atom of the graph, and the weight of each choice."""
+    count = best.graph.atom_count
+    return np.concatenate([best.scores(np.arange(count)), program.weights[count:]])

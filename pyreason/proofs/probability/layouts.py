@@ -11,6 +11,7 @@ Graph: TypeAlias = Mapping[int, Set[int]]
 STRATEGY_COUNT = 4
 
 _WIDEST = 40
+_HUB = 64
 
 
 class Layout(NamedTuple):
@@ -110,7 +111,7 @@ def is_narrow(graph: Graph, widest: int) -> bool:
 def _sweep(task: Task) -> list[int]:
     """An order in which few atoms at a time have neighbours on both sides. It starts at the sources."""
     neighbours = task.neighbours
-    joints = {atom: i for i, atom in enumerate(task.atoms) if task.rules[atom] or len(neighbours[atom]) > 3}
+    joints = {atom: i for i, atom in enumerate(task.atoms) if task.rules[atom] or 3 < len(neighbours[atom]) < _HUB}
     turns = _narrowest_first({atom: neighbours[atom] & joints.keys() for atom in joints}, joints)
 
     def place(atom: int) -> int:

@@ -2,8 +2,6 @@
 
 import time
 from bisect import bisect_left
-from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -11,15 +9,14 @@ from pyreason.arrays import Flags, Floats, Ints
 from pyreason.budget import Budget
 from pyreason.errors import InputError
 from pyreason.language.writing import term_text
-from pyreason.proofs.graph import ALWAYS, ProofGraph
+from pyreason.proofs.derivations import may_contradict
+from pyreason.proofs.graph import ALWAYS
 from pyreason.proofs.ground import GroundProgram
-from pyreason.proofs.probability.grounding import Grounding
+from pyreason.proofs.probability.grounding import Evidence, Grounding, atom_scores, evidence_nodes
 from pyreason.proofs.probability.intervals import Intervals
 from pyreason.proofs.probability.problem import ImpossibleEvidence, Problem
 from pyreason.proofs.probability.solving import Effort, solve
 from pyreason.proofs.scores import BestProofs
-
-Evidence: TypeAlias = Sequence[tuple[int, bool]]
 
 _BYTES_PER_LITERAL = 200
 _LOST_BESIDE_ONE = 1e-15
@@ -51,31 +48,12 @@ def probabilities(best: BestProofs, roots: Ints, evidence: Evidence, budget: Bud
     return low, np.maximum(low, high)
 
 
-def may_contradict(graph: ProofGraph) -> bool:
-    """Whether the graph has a negation or an annotated disjunction."""
-    return any(
-        len(batch.negated) or (batch.chance and batch.chance.clause and batch.chance.clause.alternatives)
-        for batch in graph.batches
-    )
-
-
-def evidence_literals(grounding: Grounding, evidence: Evidence) -> list[int]:
-    atoms = grounding.atoms(np.array([node for node, _ in evidence], np.int64)).tolist()
-    return [2 * atom + (not holds) for atom, (_, holds) in zip(atoms, evidence, strict=True)]
-
-
-def atom_scores(best: BestProofs, program: GroundProgram) -> Floats:
-    """The best proof's product for each atom of the graph, and the weight of each choice."""
-    count = best.graph.atom_count
-    return np.concatenate([best.scores(np.arange(count)), program.weights[count:]])
-
-
 class _Question:
     def __init__(self, best: BestProofs, roots: Ints, evidence: Evidence) -> None:
         self._graph, self._evidence = best.graph, evidence
-        self._grounding = Grounding(best.graph, np.append(roots, np.array([node for node, _ in evidence], np.int64)))
+        self._grounding = Grounding(best.graph, np.append(roots, evidence_nodes(evidence)))
         self._roots = self._grounding.atoms(roots)
-        self._literals = evidence_literals(self._grounding, evidence)
+        self._literals = self._grounding.literals(evidence)
         program = self._grounding.program
         self._scores = atom_scores(best, program)
         # A product of 1 means certain and one of 0 impossible, unless rounding made it so and evidence can tell.
