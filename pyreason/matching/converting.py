@@ -45,7 +45,12 @@ def convert(name: str, model_file: Path, description_file: Path) -> None:
     original = TorchModel(name)
     probes = [text for pair in probe_pairs() for text in pair]
     expected = original.encode(probes)
-    description = {"fingerprint": _fingerprint(original.model), "dimension": expected.shape[1], "tokenizer": None}
+    description: dict[str, object] = {
+        "fingerprint": _fingerprint(original.model),
+        "dimension": expected.shape[1],
+        "tokenizer": None,
+    }
+    description["probe_cosines"] = np.vecdot(expected[::2], expected[1::2]).astype(float).round(4).tolist()
     if traced := _traced(original.model):
         content, tokenizer = traced
         samples = [tokens for _, tokens in OnnxModel(content, tokenizer).batches(probes)]

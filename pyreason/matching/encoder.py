@@ -32,6 +32,11 @@ class Encoder:
         """Tells models apart by their weights, whatever they are called."""
         return self._description["fingerprint"]
 
+    @property
+    def probe_cosines(self) -> list[float]:
+        """The cosines of the probe pairs, which show the scale of this model's similarities."""
+        return self._description["probe_cosines"]
+
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One row a text. People's names and ATOMIC's placeholders are brought to one form first."""
         return self.encode_as_written([anonymous(text) for text in texts])

@@ -88,6 +88,13 @@ class Phrase:
         self.keys = [item.key for item in self.items]
         self.has_verb = any(item.kind in (Kind.VERB, Kind.LIGHT_VERB) for item in self.items)
 
+    def is_respelling_of(self, other: "Phrase") -> bool:
+        """As "ice-cream" is of "icecream", but not "a part" of "apart", nor "now here" of "nowhere"."""
+        if self.letters != other.letters or not self.letters:
+            return False
+        respelt = set(self.words).symmetric_difference(other.words)
+        return self.negations == other.negations and respelt.isdisjoint(grammar.ARTICLES)
+
     @cached_property
     def compounds(self) -> list[tuple[Word, list[Item]]]:
         """WordNet's entries of several words that occur here, each with the items that it covers."""

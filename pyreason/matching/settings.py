@@ -11,6 +11,8 @@ MATCHER_NAMES = ("calibrated", "cosine")
 CALIBRATED_THRESHOLD = 0.5
 COSINE_THRESHOLD = 0.8
 MAX_NEIGHBOURS = 1000
+# Longer texts match only themselves: encoders read no more than the start of them.
+MAX_TEXT_LENGTH = 1000
 
 # On one machine a score repeats. Other processors round the encoder's sums differently.
 SCORE_TOLERANCE = 0.05
