@@ -15,6 +15,7 @@ from pyreason.proofs.constants import Constants
 
 if TYPE_CHECKING:
     from pyreason.matching.neighbours import NeighbourTable
+    from pyreason.matching.resources import Resources
 
 _TEXTS_BETWEEN_BUDGET_CHECKS = 512
 
@@ -22,8 +23,10 @@ _TEXTS_BETWEEN_BUDGET_CHECKS = 512
 class MatchSource:
     """A symbol can match the knowledge base's symbols, and the atoms in the program's heads and declared matches."""
 
-    def __init__(self, plan: Plan, settings: MatchSettings) -> None:
+    def __init__(self, plan: Plan, settings: MatchSettings, earlier: "MatchSource | None" = None) -> None:
+        """The encoder and the index that `earlier` has loaded are kept, if the knowledge base is the same."""
         self._plan = plan
+        self._resources: Resources | None = earlier._resources if earlier else None
         self._settings = settings
         self._kb_size = len(plan.facts.kb.symbols)
         self._candidates: dict[tuple[Relation, int], Ints] = {}
@@ -33,7 +36,9 @@ class MatchSource:
         from pyreason.matching.neighbours import NeighbourTable
 
         facts = self._plan.facts
-        return NeighbourTable(facts.kb, self._settings, self._program_atoms, facts.program.matches)
+        table = NeighbourTable(facts.kb, self._settings, self._program_atoms, facts.program.matches, self._resources)
+        self._resources = table.resources
+        return table
 
     def of(
         self, asked: Ints, among: tuple[Relation, int] | None, constants: Constants

@@ -28,6 +28,11 @@ class Encoder:
         self.name = name
 
     @property
+    def is_ready(self) -> bool:
+        """Whether the model has been downloaded and converted, which takes some seconds once."""
+        return (self.folder / _DESCRIPTION_FILE).exists()
+
+    @property
     def fingerprint(self) -> str:
         """Tells models apart by their weights, whatever they are called."""
         return self._description["fingerprint"]
@@ -59,7 +64,7 @@ class Encoder:
 
     @cached_property
     def _description(self) -> dict[str, Any]:
-        if not (self.folder / _DESCRIPTION_FILE).exists():
+        if not self.is_ready:
             self._convert()
         try:
             return json.loads((self.folder / _DESCRIPTION_FILE).read_bytes())
@@ -83,7 +88,7 @@ class Encoder:
         from pyreason.matching.writing import sole_writer
 
         with sole_writer(self.folder):
-            if not (self.folder / _DESCRIPTION_FILE).exists():
+            if not self.is_ready:
                 print(f"Preparing the encoder {self.name}; this is done once.", file=sys.stderr)
                 from pyreason.matching.converting import convert
 

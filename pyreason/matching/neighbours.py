@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from pyreason.errors import InputError
 from pyreason.kb.store import KnowledgeBase
-from pyreason.matching.cosine import CosineMatcher
-from pyreason.matching.encoder import Encoder
-from pyreason.matching.settings import Matcher, MatchSettings, Pair, Verdict
+from pyreason.matching.resources import Resources
+from pyreason.matching.settings import MatchSettings, Pair, Verdict
 from pyreason.matching.vectors import cosines
 from pyreason.progress import progress_bar
 
@@ -28,7 +27,7 @@ class NeighbourTable:
     """Weak matches among a knowledge base's symbols and `program_atoms`, whose ids follow the knowledge base's.
 
     `declared` gives pairs of texts their score, in both directions, whatever the matcher and the threshold say.
-    Nothing is loaded until it is needed.
+    Nothing is loaded until it is needed. An `earlier` table's resources are kept, if they still apply.
     """
 
     def __init__(
@@ -37,11 +36,12 @@ class NeighbourTable:
         settings: MatchSettings,
         program_atoms: Sequence[str] = (),
         declared: Mapping[tuple[str, str], float] = MappingProxyType({}),
+        earlier: Resources | None = None,
     ) -> None:
-        self._kb = kb
+        applies = earlier is not None and earlier.kb is kb and earlier.settings == settings
+        self.resources = earlier if earlier and applies else Resources(kb, settings)
         self._settings = settings
         self._program_atoms = program_atoms
-        self._encoder = Encoder(settings.encoder)
         self._declared: dict[str, dict[str, float]] = {}
         for (left, right), score in declared.items():
             if left != right:
@@ -74,7 +74,7 @@ class NeighbourTable:
         with progress_bar("matching", len(pairs), "pair") as bar:
             for start in range(0, len(pairs), _BLOCK):
                 block = pairs[start : start + _BLOCK]
-                vectors = self._encoder.encode([text for pair in block for text in pair])
+                vectors = self.resources.encoder.encode([text for pair in block for text in pair])
                 lefts, rights = zip(*block, strict=True)
                 verdicts += self._verdicts(lefts, rights, cosines(vectors[::2], vectors[1::2]).tolist())
                 bar.update(len(block))
@@ -91,7 +91,7 @@ class NeighbourTable:
         """The arguments of a `MatchSettings` that gives the same scores; a user's own matcher is only named."""
         return {
             "encoder": self._settings.encoder,
-            "matcher": self._matcher.name,
+            "matcher": self.resources.matcher.name,
             "threshold": self._threshold,
             "neighbours": self._settings.neighbours,
         }
@@ -147,10 +147,10 @@ class NeighbourTable:
             Pair(left, right, cosine) if left < right else Pair(right, left, cosine)
             for left, right, cosine in zip(lefts, rights, similarity, strict=True)
         ]
-        judged = self._matcher.judge(pairs) if pairs else []
+        judged = self.resources.matcher.judge(pairs) if pairs else []
         scores = np.array([score for score, _ in judged], np.float64)
         if len(scores) != len(pairs) or not ((scores >= 0) & (scores <= 1)).all():
-            raise InputError(f"the matcher {self._matcher.name} must give each pair one score from 0 to 1")
+            raise InputError(f"the matcher {self.resources.matcher.name} must give each pair one score from 0 to 1")
         return scores, [reason for _, reason in judged]
 
     def _unify(self, scores: NDArray[np.float64]) -> NDArray[np.bool_]:
@@ -158,16 +158,10 @@ class NeighbourTable:
 
     @property
     def _threshold(self) -> float:
-        return self._matcher.threshold if self._settings.threshold is None else self._settings.threshold
-
-    @cached_property
-    def _matcher(self) -> Matcher:
-        if not isinstance(self._settings.matcher, str):
-            return self._settings.matcher
-        return CosineMatcher()
+        return self.resources.matcher.threshold if self._settings.threshold is None else self._settings.threshold
 
     @cached_property
     def _vocabulary(self) -> "Vocabulary":
         from pyreason.matching.vocabulary import Vocabulary
 
-        return Vocabulary(self._kb, self._program_atoms, self._encoder)
+        return Vocabulary(self.resources, self._program_atoms)

@@ -6,19 +6,18 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from pyreason.kb.store import KnowledgeBase
-from pyreason.matching.embeddings import Embeddings, embeddings_of
-from pyreason.matching.encoder import Encoder
 from pyreason.matching.index import EXACT_LIMIT, ApproximateSearch, ExactSearch
+from pyreason.matching.resources import Resources
 from pyreason.matching.vectors import Vectors, cosines, unit_length
 
 _KEPT_SEARCHES = 16
 
 
 class Vocabulary:
-    def __init__(self, kb: KnowledgeBase, program_atoms: Sequence[str], encoder: Encoder) -> None:
-        self._kb = kb
-        self._encoder = encoder
+    def __init__(self, resources: Resources, program_atoms: Sequence[str]) -> None:
+        self._resources = resources
+        self._kb = kb = resources.kb
+        self._encoder = resources.encoder
         self._stored = len(kb.symbols)
         self._atoms = list(program_atoms)
         self._atom_ids = {text: self._stored + place for place, text in enumerate(self._atoms)}
@@ -58,7 +57,8 @@ class Vocabulary:
         ids = np.arange(total, dtype=np.int32) if among is None else np.frombuffer(among, np.int32)
         stored, searches = ids[ids < self._stored], list[ExactSearch | ApproximateSearch]()
         if len(stored) > EXACT_LIMIT:
-            searches.append(ApproximateSearch(self._embeddings.index, None if len(stored) == self._stored else stored))
+            allowed = None if len(stored) == self._stored else stored
+            searches.append(ApproximateSearch(self._resources.embeddings.index, allowed))
             ids = ids[len(stored) :]
         if len(ids):
             searches.append(ExactSearch(self._vectors(ids), ids))
@@ -68,14 +68,10 @@ class Vocabulary:
         """An id of -1 gets some other symbol's vector."""
         if not self._stored:
             return self._atom_vectors.take(ids, axis=0, mode="clip")
-        vectors = self._embeddings.vectors.take(ids, axis=0, mode="clip")
+        vectors = self._resources.embeddings.vectors.take(ids, axis=0, mode="clip")
         if (in_program := ids >= self._stored).any():
             vectors[in_program] = self._atom_vectors[ids[in_program] - self._stored]
         return vectors
-
-    @cached_property
-    def _embeddings(self) -> Embeddings:
-        return embeddings_of(self._kb, self._encoder)
 
     @cached_property
     def _atom_vectors(self) -> Vectors:
