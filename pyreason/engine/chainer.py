@@ -8,7 +8,6 @@ import numpy as np
 
 from pyreason.arrays import Ints, concatenated
 from pyreason.budget import Budget, BudgetSpent
-from pyreason.engine.columnar.rows import AtomRows
 from pyreason.engine.datalog.procedures import Entry
 from pyreason.engine.datalog.transitivity import Rewrites
 from pyreason.engine.fixpoint import Fixpoint
@@ -59,18 +58,19 @@ class Chainer:
         assert question is not None, f"not Datalog: {shape}"
         entry = self._procedures.entry(question.relation, are_results)
         given = [self.graph.constants.ids_of(column) for column in zip(*values, strict=True)]
-        source, owners, rows = self._look_up(entry, given, len(values))
-        columns = {name: source.columns[at].take(rows) for name, at in zip(question.head, entry.places, strict=True)}
-        return owners, Solutions(source.nodes(rows), partial(_instances, shape, columns, self.graph.constants))
+        owners, columns, nodes = self._look_up(entry, given, len(values))
+        named = {name: columns[place] for name, place in zip(question.head, entry.places, strict=True)}
+        return owners, Solutions(nodes, partial(_instances, shape, named, self.graph.constants))
 
     def matches(self, text: str) -> list[tuple[str, int]]:
         """The symbols that a text matches weakly, each with the node of the match."""
         constants = self.graph.constants
-        source, _, rows = self._look_up(self._procedures.entry_of_matches(), [constants.ids_of([text])], 1)
-        found = zip(constants.terms(source.columns[1].take(rows)), source.nodes(rows).tolist(), strict=True)
+        _, columns, nodes = self._look_up(self._procedures.entry_of_matches(), [constants.ids_of([text])], 1)
+        found = zip(constants.terms(columns[1]), nodes.tolist(), strict=True)
         return [(str(other), node) for other, node in found if other != text]
 
-    def _look_up(self, entry: Entry, given: list[Ints], count: int) -> tuple[AtomRows, Ints, Ints]:
+    def _look_up(self, entry: Entry, given: list[Ints], count: int) -> tuple[Ints, list[Ints], Ints]:
+        """For each answer: which row of `given` it belongs to, its arguments, and its node."""
         positions = tuple(sorted(entry.places[: len(given)]))
         keys = [given[entry.places.index(position)] for position in positions]
         if entry.procedure is None:
@@ -84,10 +84,12 @@ class Chainer:
                     self._fixpoint.complete(table, keys, count)
             except BudgetSpent as spent:
                 self.cut_short = str(spent)
-        if count == 1 and not positions:
-            return source, np.zeros(source.count, np.int32), np.arange(source.count)
+        if entry.procedure is not None and count == 1 and not positions:
+            *columns, nodes = (column[: source.count] for column in source.columns)
+            return np.zeros(source.count, np.int32), columns, nodes
         pairs = list(source.matching(positions, keys, count, source.count))
-        return source, concatenated([owners for owners, _ in pairs]), concatenated([rows for _, rows in pairs])
+        owners, rows = concatenated([owners for owners, _ in pairs]), concatenated([rows for _, rows in pairs])
+        return owners, [column.take(rows) for column in source.columns[: entry.relation.arity]], source.nodes(rows)
 
 
 def _instances(shape: Term, columns: dict[Var, Ints], constants: Constants, rows: Ints) -> list[Term]:

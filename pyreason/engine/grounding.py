@@ -135,7 +135,8 @@ class _Grounder:
         for shape, members in by_shape.items():
             numbers, values = zip(*members, strict=True)
             own_numbers, solutions = self._chainer.solve_all(shape, values, are_results=not evidence)
-            owners.append(np.array(numbers, np.int32).take(own_numbers))
+            is_only_group = len(numbers) == len(self._goals)
+            owners.append(own_numbers if is_only_group else np.array(numbers, np.int32).take(own_numbers))
             parts.append(solutions)
         for number in for_prolog:
             parts.append(self._prolog.solve(self._goals[number]))

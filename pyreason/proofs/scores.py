@@ -1,8 +1,9 @@
 """The best proof of every atom, by its weakest step or by its product."""
 
 import math
-from operator import attrgetter
-from typing import Literal, TypeAlias
+from bisect import bisect_right
+from functools import reduce
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -21,8 +22,10 @@ class BestProofs:
         self.graph = graph
         self.combination = combination
         self._scores = np.zeros(0)
-        self._best = np.zeros(0, np.int64)
-        self._seen_batches = 0
+        self._best = np.zeros(0, np.uint32)
+        self._gained_at = np.zeros(0, np.uint32)
+        self._clock = self._last_gain = 0
+        self._first_derivations = [0]
         self._unscored: dict[int, list[int]] = {}
         self.update()
 
@@ -31,10 +34,12 @@ class BestProofs:
         graph = self.graph
         if graph.atom_count > len(self._scores):
             room = max(graph.atom_count, 2 * len(self._scores))
-            self._scores, self._best = _grown(self._scores, room), _grown(self._best, room)
-        for number in range(self._seen_batches, len(graph.batches)):
+            self._scores, self._best, self._gained_at = (
+                _grown(values, room) for values in (self._scores, self._best, self._gained_at)
+            )
+        for number in range(len(self._first_derivations) - 1, len(graph.batches)):
+            self._first_derivations.append(self._first_derivations[-1] + len(graph.batches[number].heads))
             self._unscored.setdefault(graph.batches[number].stratum, []).append(number)
-        self._seen_batches = len(graph.batches)
         for stratum in sorted(stratum for stratum in self._unscored if stratum < below_stratum):
             self._settle(self._unscored.pop(stratum))
 
@@ -55,42 +60,54 @@ class BestProofs:
     def derivation(self, node: int) -> tuple[Batch, int]:
         """The batch and row of the last step in a derived atom's best proof."""
         pointer = self._best.item(node)
-        return self.graph.batches[pointer >> 32], pointer & 0xFFFFFFFF
+        number = bisect_right(self._first_derivations, pointer) - 1
+        return self.graph.batches[number], pointer - self._first_derivations[number]
 
     def _settle(self, numbers: list[int]) -> None:
-        batches = [self.graph.batches[number] for number in numbers]
-        is_recursive = any(map(attrgetter("is_recursive"), batches))
-        open_numbers = numbers
-        while open_numbers:
-            gained, still_open = False, []
-            for number in open_numbers:
-                has_gain, may_gain = self._relax(number)
-                gained |= has_gain
-                if may_gain:
-                    still_open.append(number)
-            open_numbers = still_open if gained and is_recursive else []
+        """Sweep a stratum's batches in the order they were found, then again where a premise has gained since."""
+        batches = self.graph.batches
+        swept_at = {}
+        for number in numbers:
+            if self._relax(number, None) < 1 and batches[number].is_recursive:
+                swept_at[number] = self._clock
+        while swept_at:
+            start = self._clock
+            for number, last in swept_at.items():
+                batch = batches[number]
+                derived = [column for column in batch.premises if column.max() >= 0]
+                stale = [self._gained_at.take(column, mode="clip") >= last for column in derived]
+                if stale and len(rows := reduce(np.logical_or, stale).nonzero()[0]):
+                    self._relax(number, rows)
+                    swept_at[number] = self._clock
+            if self._last_gain <= start:
+                return
 
-    def _relax(self, number: int) -> tuple[bool, bool]:
-        """Apply one batch. Returns whether a head gained, and whether one might on a later sweep."""
+    def _relax(self, number: int, rows: Ints | None) -> float:
+        """Apply some rows of a batch, or all. Returns the lowest score that they offer."""
         batch = self.graph.batches[number]
-        factors = [self.scores(column) for column in batch.premises]
-        factors += [1 - self.scores(column) for column in batch.negated]
-        offered = self._combined(factors, batch.weights, len(batch.heads))
-        rows = (offered > self._scores.take(batch.heads)).nonzero()[0]
-        may_gain = batch.is_recursive and bool(offered.min() < 1)
-        if len(rows):
-            heads, offered = (batch.heads, offered) if len(rows) == len(offered) else (batch.heads[rows], offered[rows])
-            # The last write to a head stays, so going backwards lets the first of equal derivations win.
-            self._scores[heads[::-1]] = offered[::-1]
-            if (self._scores.take(heads) < offered).any():
-                np.maximum.at(self._scores, heads, offered)
-            wins = (self._scores.take(heads) == offered).nonzero()[0][::-1]
-            self._best[heads[wins]] = rows[wins] + (number << 32)
-        return bool(len(rows)), may_gain
+        self._clock += 1
+
+        def picked(column: Any) -> Any:
+            return column if rows is None or isinstance(column, float) else column.take(rows)
+
+        factors = [self.scores(picked(column)) for column in batch.premises]
+        factors += [1 - self.scores(picked(column)) for column in batch.negated]
+        heads = picked(batch.heads).astype(np.intp)
+        offered = self._combined(factors, picked(batch.weights), len(heads))
+        before = self._scores.take(heads)
+        np.maximum.at(self._scores, heads, offered)
+        # The last write to a head stays, so going backwards lets the first of equal derivations win.
+        wins = ((offered > before) & (self._scores.take(heads) == offered)).nonzero()[0][::-1]
+        if len(wins):
+            winners = heads.take(wins)
+            self._best[winners] = (wins if rows is None else rows.take(wins)) + self._first_derivations[number]
+            if batch.is_recursive:
+                self._gained_at[winners] = self._last_gain = self._clock
+        return offered.min()
 
     def _combined(self, factors: list[Floats], weights: float | Floats, count: int) -> Floats:
         if not isinstance(weights, float) or weights < 1 or not factors:
-            factors.append(np.broadcast_to(weights, count))
+            factors.append(np.full(count, weights))
         combine = np.minimum if self.combination == "min" else np.multiply
         combined = factors[0]
         for factor in factors[1:]:

@@ -5,11 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from pyreason.arrays import Ints, expand_ranges, offsets, run_starts
+from pyreason.arrays import CHUNK_ROWS, Ints, expand_ranges, offsets, run_starts
 from pyreason.engine.columnar.numbering import KeyNumbers, packed
-
-CHUNK_ROWS = 1 << 15
-"""Joins hand on about this many rows at a time, which keeps them in the cache and lets budgets hold."""
 
 Pairs: TypeAlias = Iterator[tuple[Ints, Ints]]
 

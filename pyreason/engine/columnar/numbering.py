@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pyreason.arrays import Ints
+from pyreason.arrays import CHUNK_ROWS, Ints
 
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 _VACANT = -1
@@ -87,7 +87,9 @@ class KeyNumbers:
         self._keys = np.empty(room, np.int64)
         self._keys[: self.count] = keys
         self._slots = np.full(2 * room, _VACANT, np.int32)
-        self._claim(keys, np.arange(self.count, dtype=np.int32))
+        for start in range(0, self.count, CHUNK_ROWS):
+            part = keys[start : start + CHUNK_ROWS]
+            self._claim(part, np.arange(start, start + len(part), dtype=np.int32))
 
 
 class RowNumbers:
