@@ -1,0 +1,23 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint setup
+
+demo: setup
+	$(BIN)/pyreason ask "has_property(novel, X)" --limit 3
+	$(BIN)/pyreason ask "x_want(~'Alex thanks Jesse', X)" --limit 3
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+setup: .venv/installed
+	@sh scripts/install-swipl.sh
+
+.venv/installed: setup.cfg pyproject.toml
+	@PYTHON="$(PYTHON)" sh scripts/install-package.sh
+	@touch $@
