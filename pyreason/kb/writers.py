@@ -37,17 +37,22 @@ def prolog_text(kb: KnowledgeBase, matches: Sequence[Match]) -> Iterator[str]:
 def problog_text(kb: KnowledgeBase, matches: Sequence[Match]) -> Iterator[str]:
     yield "% Known relations without facts are empty, not unknown.\n"
     yield from (f"{name}(_, _) :- fail.\n" for name in sorted(KNOWN_RELATIONS - kb.relations.keys()))
+    yield "\n% Facts stand apart from the relations, which rules may extend, so that stored/1 reads facts alone.\n"
+    yield "stored(_) :- fail.\n"
+    facts = {problog_atom(name): problog_atom(f"fact__{name}") for name in kb.relations}
+    for relation, fact in facts.items():
+        yield f"{relation}(X, Y) :- {fact}(X, Y).\nstored({relation}(X, Y)) :- {fact}(X, Y).\n"
     yield "\n"
-    for row, relation, head, tail in _facts(kb, _problog_atom):
-        yield f"{_annotation(kb.probabilities.item(row))}{relation}({head}, {tail}).\n"
+    for row, relation, head, tail in _facts(kb, problog_atom):
+        yield f"{problog_annotation(kb.probabilities.item(row))}{facts[relation]}({head}, {tail}).\n"
     yield "\n% A match is one fact, in whichever direction it is used.\nmatch(X, X).\n"
     written = set()
     for left, right, score in matches:
-        first, second = _problog_atom(left), _problog_atom(right)
+        first, second = problog_atom(left), problog_atom(right)
         if (right, left) in written:
             yield f"match({first}, {second}) :- match({second}, {first}).\n"
         else:
-            yield f"{_annotation(score)}match({first}, {second}).\n"
+            yield f"{problog_annotation(score)}match({first}, {second}).\n"
         written.add((left, right))
 
 
@@ -93,13 +98,13 @@ def _facts(kb: KnowledgeBase, spell: Callable[[str], str]) -> Iterator[tuple[int
                 bar.update(len(part))
 
 
-def _problog_atom(name: str) -> str:
+def problog_atom(name: str) -> str:
     """ProbLog takes any quote after a backslash as escaped, so a last character that needs one is written by code."""
     text = atom_text(name)
     return f"{atom_text(name[:-1] + ' ')[:-2]}\\u{ord(name[-1]):04X}'" if text.endswith("\\'") else text
 
 
-def _annotation(probability: float) -> str:
+def problog_annotation(probability: float) -> str:
     return "" if probability == 1 else f"{term_text(probability)}::"
 
 

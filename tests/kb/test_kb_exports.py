@@ -46,10 +46,13 @@ def test_problog_gives_the_stored_probabilities(kb, tmp_path):
     export_knowledge_base(kb, tmp_path / "kb.problog", matches=[("dog", "hound", 0.5), ("hound", "dog", 0.5)])
     rules = """
         both :- is_a(dog, pet), is_a(cat, pet), \\+ x_want(a, b), match(dog, hound), match(hound, dog), match(a, a).
-        query(both). query(likes(_, _)). query('größe'(a, b)). query(kb_length(rope, '3')).
+        is_a(cat, tiger).
+        kept :- stored(is_a(dog, pet)), is_a(dog, pet), is_a(cat, tiger), \\+ stored(is_a(cat, tiger)).
+        query(kept). query(both). query(likes(_, _)). query('größe'(a, b)). query(kb_length(rope, '3')).
     """
     program = PrologString((tmp_path / "kb.problog").read_text(encoding="utf-8") + rules)
     found = {str(goal): p for goal, p in get_evaluatable().create_from(program).evaluate().items()}
+    assert found.pop("kept") == pytest.approx(np.tanh(2))
     assert found.pop("both") == pytest.approx(np.tanh(2) * np.tanh(1) * 0.5)
     assert found["likes('dog\\'s bowl','dog\\'s bowl')"] == pytest.approx(1 / 31)
     assert sorted(found.values()) == pytest.approx([1e-07, *kb.probabilities[kb.relations["likes"]], 1])

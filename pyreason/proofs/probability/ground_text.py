@@ -7,7 +7,7 @@ from itertools import count
 
 from problog.engine import DefaultEngine
 
-from pyreason.kb.writers import _problog_atom as problog_atom
+from pyreason.kb.writers import problog_annotation, problog_atom
 from pyreason.language.terms import Compound, Term, Var, arguments, make_term, map_leaves, operands, predicate_of
 from pyreason.language.writing import term_text
 from pyreason.proofs.derivations import Derivation, Derivations
@@ -69,7 +69,7 @@ class _Writer:
         for node in self._named:
             derivations, head = self._derivations.of(node), self._names[node]
             if node < 0:
-                yield f"{_annotation(self._graph.facts.step(~node).probability)}{head}."
+                yield f"{problog_annotation(self._graph.facts.step(~node).probability)}{head}."
             elif not derivations:
                 yield f"{head} :- fail."
             rules += [(head, self._body(derivation), derivation) for derivation in derivations]
@@ -84,9 +84,9 @@ class _Writer:
                 if alternative not in outcomes:
                     outcomes[alternative] = (self._unique(Compound("chosen", (len(self._taken),))), weight)
                 body, weight = [*body, outcomes[alternative][0]], 1.0
-            yield f"{_annotation(weight)}{head}{' :- ' if body else ''}{', '.join(body)}."
+            yield f"{problog_annotation(weight)}{head}{' :- ' if body else ''}{', '.join(body)}."
         for outcomes in shared.values():
-            yield "; ".join(f"{_annotation(weight)}{name}" for name, weight in outcomes.values()) + "."
+            yield "; ".join(f"{problog_annotation(weight)}{name}" for name, weight in outcomes.values()) + "."
         yield from self._synonyms
 
     def _body(self, derivation: Derivation) -> list[str]:
@@ -133,7 +133,3 @@ def _without_marks(term: Term) -> Term:
         return term
     args = tuple(map(_without_marks, term.args))
     return args[0] if term.name == "~" and len(args) == 1 else Compound(term.name, args)
-
-
-def _annotation(probability: float) -> str:
-    return "" if probability == 1 else f"{term_text(probability)}::"
