@@ -52,10 +52,8 @@ class Reasoner:
         files, folders = _listed(rules), _listed(kb)
         if not (files or folders or source):
             files, folders = list(STOCK_RULES), [STARTER]
-        self._files = [_rule_file(name) for name in files]
-        self._source, self._matching, self._unsafe = source, matching, unsafe
         self._lock = threading.RLock()
-        self._theory = Theory(open_knowledge_bases(folders), self._files, source, matching, unsafe)
+        self._theory = Theory(open_knowledge_bases(folders), list(map(_rule_file, files)), source, matching, unsafe)
 
     @property
     def kb(self) -> KnowledgeBase:
@@ -125,7 +123,7 @@ class Reasoner:
     def reload(self) -> None:
         """Read the rule files again. If one has a fault, the old rules stay."""
         with self._lock:
-            self._theory = Theory(self.kb, self._files, self._source, self._matching, self._unsafe)
+            self._theory = self._theory.rebuilt()
 
     def close(self) -> None:
         """Free the Prolog module now, and not when the reasoner is collected."""

@@ -20,9 +20,10 @@ def data():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
+def private_cache(request):
+    """Apart from the user's cache, and kept between runs, since converting the encoder takes a while."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYREASON_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PYREASON_CACHE", str(request.config.cache.mkdir("pyreason")))
         yield
 
 

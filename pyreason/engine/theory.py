@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pyreason.engine.datalog.procedures import Procedures
 from pyreason.engine.datalog.relations import Relation
@@ -17,6 +17,9 @@ from pyreason.language.terms import Term, Var
 from pyreason.matching.settings import MatchSettings
 from pyreason.proofs.facts import StoredFacts
 
+if TYPE_CHECKING:
+    from pyreason.engine.prolog.code import Code, Variant
+
 
 class Question(NamedTuple):
     relation: Relation
@@ -26,17 +29,30 @@ class Question(NamedTuple):
 
 class Theory:
     def __init__(
-        self, kb: KnowledgeBase, files: Sequence[str | Path], source: str, matching: MatchSettings, unsafe: bool
+        self,
+        kb: KnowledgeBase,
+        files: Sequence[str | Path],
+        source: str,
+        matching: MatchSettings,
+        unsafe: bool,
+        earlier: MatchSource | None = None,
     ) -> None:
         self.kb = kb
+        self._files, self._source, self._matching, self._unsafe = files, source, matching, unsafe
         self.rule_base = RuleBase(files, source, stored_predicates(kb), unsafe)
         self.program = self.rule_base.program
         self.plan = Plan(StoredFacts(kb, self.program), self.rule_base.is_builtin)
-        self.matches = MatchSource(self.plan, matching)
+        self.matches = MatchSource(self.plan, matching, earlier)
         self.force_prolog = False
         """Sends Prolog all that it can take, so that the two grounders can be compared."""
+        self.prolog_code: dict[Variant, Code] = {}
         self._questions: dict[Term, Question] = {}
         self._procedures: dict[tuple[bool, Rewrites], Procedures] = {}
+
+    def rebuilt(self, more_source: str = "") -> "Theory":
+        """With the rule files read again, and more rules after them. The encoder and its index stay loaded."""
+        source = f"{self._source}\n{more_source}" if more_source else self._source
+        return Theory(self.kb, self._files, source, self._matching, self._unsafe, self.matches)
 
     def question(self, shape: Term, parameter_count: int) -> Question | None:
         """None where the goal is not Datalog."""
