@@ -1,4 +1,4 @@
-:- module(pyreason_reader, []).
+:- module(pyreason_reader, [own_term/2]).
 
 /** <module> Reads rule files and goals
 

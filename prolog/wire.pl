@@ -1,4 +1,4 @@
-:- module(pyreason_wire, [encoded/2, encoded/3, error_text/2, refuse/2]).
+:- module(pyreason_wire, [encoded/2, encoded/3, abridged/2, error_text/2, refuse/2]).
 
 /** <module> What crosses from Prolog to Python
 
@@ -32,10 +32,21 @@ reply(ModuleText, NameText, Arguments, Json) :-
     format(string(Json), '~W', [Reply, [quoted(true), character_escapes(true), spacing(standard)]]).
 
 %!  refuse(+Format, +Arguments)
-%   Stop with a message for the user. A rule file cannot catch it.
+%   Stop with a message for the user. A rule file cannot catch it. An argument term(T) is for `~s`, and shows T.
 refuse(Format, Arguments) :-
-    format(string(Text), Format, Arguments),
+    findall(Shown, ( '$member'(Argument, Arguments), shown(Argument, Shown) ), AllShown),
+    format(string(Text), Format, AllShown),
     throw('$pyreason'(refused(Text))).
+
+shown(term(Term), Text) :- !,
+    copy_term_nat(Term, Copy),
+    term_variables(Copy, Variables),
+    blank(Variables),
+    format(string(Text), '~W', [Copy, [quoted(true), numbervars(true), spacing(next_argument), max_depth(12)]]).
+shown(Argument, Argument).
+
+blank([]).
+blank(['$VAR'('_')|Variables]) :- blank(Variables).
 
 %!  error_text(+Error, -Text:string) is det.
 error_text('$pyreason'(refused(Text)), Text) :- !.
@@ -64,6 +75,26 @@ encoded(Term, Names, Data) :-
     term_variables(Copy, Anonymous),
     number_variables(Anonymous, 0),
     encode(Copy, 400, Data).
+
+%!  abridged(+Term, -Data) is det.
+%   As encoded/2, but an argument that is too deep becomes an atom that only its variants share.
+abridged(Term, Data) :-
+    (   atom(Term) -> atom_string(Term, Data)
+    ;   catch(encoded(Term, [], Data), '$pyreason'(refused(_)), abridge(Term, Data))
+    ).
+
+abridge(Term, [Text|Items]) :-
+    compound_name_arguments(Term, Name, Arguments),
+    format(string(Text), '~w', [Name]),
+    findall(Data,
+            ( '$member'(Argument, Arguments), catch(encoded([Argument], [0, Data]), _, stand_in(Argument, Data)) ),
+            Items).
+
+stand_in(Term, Text) :-
+    copy_term_nat(Term, Copy),
+    variant_sha1(Copy, Hash),
+    sub_atom(Hash, 0, 16, _, Start),
+    string_concat("...", Start, Text).
 
 name_variables([]).
 name_variables([Name=Variable|Names]) :-

@@ -123,6 +123,15 @@ class _Grounder:
         return not any(entry.procedure and entry.procedure.negates_unfaithful for entry in entries)
 
     def run(self) -> Grounded:
+        try:
+            return self._run()
+        finally:
+            if self._prolog_grounder is not None:
+                self._prolog_grounder.close()
+
+    def _run(self) -> Grounded:
+        if self._theory.rule_base.directives:
+            self._prolog.run_directives()
         if self._goals is None:
             self._goals = self._prolog.queries()
         if self._evidence and self._request.scoring != "prob":
@@ -147,6 +156,8 @@ class _Grounder:
             owners.append(np.array(failed, np.int32))
             parts.append(_never([self._goals[number] for number in failed]))
         best, nodes = self._chainer.best, concatenated([part.nodes for part in parts])
+        if self._prolog_grounder is not None:
+            self._prolog_grounder.finish()
         best.update()
         has_matched = self._chainer.has_matched
         return Grounded(self._goals, concatenated(owners), nodes, parts, evidence, best, has_matched, self._cut_short)
@@ -156,7 +167,7 @@ class _Grounder:
         if self._prolog_grounder is None:
             from pyreason.engine.prolog.grounder import PrologGrounder
 
-            self._prolog_grounder = PrologGrounder(self._theory.rule_base, self._chainer, self._request.proof_count > 0)
+            self._prolog_grounder = PrologGrounder(self._theory, self._chainer, self._request.proof_count > 0)
         return self._prolog_grounder
 
     @property

@@ -25,6 +25,10 @@ class RuleBase:
             loader.load_text(source, "<source>", Path())
         self.program = loader.program()
         self.directives = loader.directives
+        self.tabled = loader.tabled
+        self.dynamic = loader.changed()
+        self.unknown_fails = loader.unknown_fails
+        self.is_problog = loader.is_problog()
 
     def read_goal(self, text: str) -> Term:
         """A goal in the program's syntax, with or without its full stop."""
@@ -34,8 +38,8 @@ class RuleBase:
         return [normal_body(term) if isinstance(term, Compound) else term for term in self.reader.terms(texts)]
 
     def is_builtin(self, predicate: Predicate) -> bool:
-        """Whether Prolog supplies it: built in, imported or autoloadable."""
-        return self.reader.is_builtin(predicate)
+        """Whether Prolog supplies it: built in, imported or autoloadable. After `unknown(fail)`, it supplies all."""
+        return self.unknown_fails or self.reader.is_builtin(predicate)
 
     def close(self) -> None:
         self.reader.module.close()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pyreason.engine.prolog.embedding import call
 from pyreason.engine.prolog.wire import decoded
 from pyreason.errors import InputError
-from pyreason.language.terms import Compound, Predicate, String, Term
+from pyreason.language.terms import Compound, Predicate, String, Term, arguments
 from pyreason.language.tokens import DEEPEST, first_token, line_nested_too_deeply, parted
 from pyreason.language.writing import term_text
 
@@ -34,6 +34,7 @@ class Reader:
 
     def __init__(self) -> None:
         self.module = PrologModule()
+        self._modes: dict[Predicate, tuple[Term, ...]] = {}
 
     def sentences(self, text: str, file: str) -> Iterator[Sentence]:
         """The terms of a file. What follows a directive is read only once that has been dealt with."""
@@ -83,7 +84,19 @@ class Reader:
         call("reader", "declare", self.module.name, term_text(declaration))
 
     def is_builtin(self, predicate: Predicate) -> bool:
-        return bool(call("reader", "is_builtin", self.module.name, term_text(Compound("/", tuple(predicate)))))
+        indicator = term_text(Compound("/", tuple(predicate)))
+        return bool(call("reader", "is_builtin", self.module.name, indicator) or call("compiling", "is_own", indicator))
+
+    def modes(self, predicate: Predicate) -> tuple[Term, ...]:
+        """The arguments of a built-in's meta-predicate declaration."""
+        if predicate not in self._modes:
+            data = call("compiling", "modes", self.module.name, term_text(Compound("/", tuple(predicate))))
+            self._modes[predicate] = arguments(decoded(data))
+        return self._modes[predicate]
+
+    def check(self, goal: Term) -> None:
+        """Refuse a built-in that the sandbox is sure to refuse."""
+        call("compiling", "check", self.module.name, term_text(goal))
 
 
 def value_of(expression: Term) -> float:

@@ -42,7 +42,8 @@ class Loader:
         self.clauses: list[Clause] = []
         self.directives: list[Directive] = []
         self.libraries: list[str] = []
-        self.tabled: set[Predicate] = set()
+        self.tabled: dict[Predicate, tuple[Term, ...]] = {}
+        """With the modes of each, if it has any."""
         self.unknown_fails = False
         self._reader = reader
         self._unsafe = unsafe
@@ -54,16 +55,22 @@ class Loader:
         self._matches: dict[tuple[str, str], float] = {}
         self._templates: list[Template] = []
 
+    def changed(self) -> frozenset[Predicate]:
+        """The predicates that the program may assert to or retract from."""
+        named = frozenset(predicate_of(head) for head in self._changed if not isinstance(head, Var))
+        return named | self._dynamic if any(isinstance(head, Var) for head in self._changed) else named
+
+    def is_problog(self) -> bool:
+        return any(clause.probability is not None or has_functor(clause.head, "query", 1) for clause in self.clauses)
+
     def program(self) -> Program:
-        changed = {predicate_of(head) for head in self._changed if not isinstance(head, Var)}
-        if any(isinstance(head, Var) for head in self._changed):
-            changed |= self._dynamic
+        changed, moded = self.changed(), {predicate for predicate, modes in self.tabled.items() if modes}
         denied = {predicate_of(c.head.args[0]) for c in self.clauses if has_functor(c.head, "\\+", 1)}
         return Program(
             tuple(self.clauses),
             tuple(self._names.values()),
-            frozenset(self._dynamic | self.tabled | changed | denied),
-            frozenset(changed | denied),
+            frozenset(self._dynamic.union(self.tabled, changed, denied)),
+            changed | denied | moded,
             self._matches,
             tuple(self._templates),
         )
@@ -109,7 +116,7 @@ class Loader:
             case Compound("dynamic" | "multifile" | "thread_local", (named,)):
                 self._dynamic.update(_indicated(named))
             case Compound("table", (named,)):
-                self.tabled.update(_indicated(named))
+                self.tabled.update(dict.fromkeys(_indicated(named), ()))
             case Compound("module", (_, tuple(exports))):
                 for export in exports:
                     if has_functor(export, "op", 3):

@@ -1,14 +1,24 @@
-"""Decodes what `prolog/wire.pl` writes."""
+"""Terms on their way to Prolog, and what `prolog/wire.pl` writes back."""
 
 import json
 import re
 from typing import Any
 
-from pyreason.language.terms import Compound, String, Term, Var
+from pyreason.language.terms import Compound, String, Term, Var, map_leaves
+from pyreason.language.writing import term_text
 
 _LIST, _VARIABLE, _STRING, _FLOAT, _HUGE_INTEGER = range(5)
 _ESCAPE = r"\\(?:U(\w{8})|x(\w+)\\|([0-7]+)\\|(.))"
 _NOT_IN_JSON = (("a", "\a"), ("v", "\v"), ("e", "\x1b"), ("'", "'"))
+
+
+def message_text(term: Term) -> str:
+    """Anonymous variables are named, since one may stand twice in a message."""
+    return term_text(map_leaves(term, _named))
+
+
+def _named(leaf: Term) -> Term:
+    return Var(f"_Anonymous__{leaf.name[2:]}") if type(leaf) is Var and leaf.anonymous else leaf
 
 
 def parse_reply(text: str) -> Any:

@@ -1,0 +1,244 @@
+:- module(pyreason_native,
+          [native/3, is_certain/3, kind/3, has_marks/1, unquantified/4, gathering_code/7, guarded/5]).
+
+/** <module> Translates a goal into code that runs as plain Prolog and records nothing
+
+A context is context(Module, Phase, Recursion, Doubt). Phase is `static` for a clause, whose variables may be bound
+later, or `running`. Recursion says how calls within one recursive group are made. Doubt is bound as soon as the goal
+may reach something uncertain; native code that does so has the question start again.
+*/
+
+:- set_module(base(system)).
+:- use_module(forms).
+:- use_module(builtins).
+:- use_module(requests).
+:- use_module(problog).
+
+%!  is_certain(+Goal, +Context, -Code) is semidet.
+is_certain(Goal, context(Module, Phase, Recursion, _), Code) :-
+    native(Goal, context(Module, Phase, Recursion, Doubt), Code),
+    var(Doubt).
+
+%!  kind(+Goal, +Context, -Kind) is semidet.
+%   Goal is one of the program's predicates, and Kind is `later` if that is not compiled yet.
+kind(Goal, context(Module, Phase, _, _), Kind) :-
+    functor(Goal, Name, Arity),
+    Module:'$kind'(Name, Arity, Known),
+    !,
+    (   ( Known == chainer ; Module:'$defined'(Name, Arity) ) -> Kind = Known
+    ;   Phase == running -> atom_string(Name, Text), ask_python(["define", Text, Arity], _), Kind = Known
+    ;   Module:'$defining'(Name, Arity) -> Kind = Known
+    ;   Kind = later
+    ).
+
+has_marks(Goal) :-
+    compound(Goal),
+    arg(_, Goal, Argument),
+    nonvar(Argument),
+    Argument = ~(_),
+    !.
+
+%!  native(+Goal, +Context, -Code) is det.
+native(Goal, Context, Code) :-
+    (   var(Goal) -> deferred(Goal, Context, Code)
+    ;   \+ callable(Goal) -> Code = (throw(error(type_error(callable, Goal), _)), fail)
+    ;   kind(Goal, Context, Kind) -> program_call(Kind, Goal, Context, Code)
+    ;   rewritten(Goal, Simpler) -> native(Simpler, Context, Code)
+    ;   control(Goal, Context, Found) -> Code = Found
+    ;   special(Goal, Context, Found) -> Code = Found
+    ;   library_call(Goal, Context, Code)
+    ).
+
+deferred(Goal, context(_, _, _, true), '$call'(Goal)).
+
+uncertain(Goal, context(_, _, _, true), (throw('$pyreason'(uncertain(Goal))), fail)).
+
+program_call(Kind, Goal, Context, Code) :-
+    (   has_marks(Goal) -> uncertain(Goal, Context, Code)
+    ;   Kind == later -> deferred(Goal, Context, Code)
+    ;   Kind == facts(true) -> mangled('f:', Goal, [_], Code)
+    ;   Kind = certain(_, Group, _) -> Context = context(_, _, Recursion, _), rule_call(Recursion, Group, Goal, Code)
+    ;   uncertain(Goal, Context, Code)
+    ).
+
+rule_call(tabled(Group), Group, Goal, Code) :- !,
+    mangled('t:', Goal, [], Code).
+rule_call(watched(Group, Watch), Group, Goal, (pyreason_recursion:descend(Watch, Goal, Deeper), Code)) :- !,
+    mangled('p:', Goal, [Deeper], Code).
+rule_call(counted(Group, Watch), Group, Goal, (Tick, Code, Tick)) :- !,
+    Tick = pyreason_recursion:tick(Watch),
+    mangled('p:', Goal, [Watch], Code).
+rule_call(_, _, Goal, Code) :-
+    mangled('n:', Goal, [], Code).
+
+control(!, _, !).
+control(true, _, true).
+control((A, B), Context, (CodeA, CodeB)) :-
+    native(A, Context, CodeA),
+    native(B, Context, CodeB).
+control((A ; B), Context, ((CodeA, true) ; CodeB)) :-
+    native(A, Context, CodeA),
+    native(B, Context, CodeB).
+control('$if'(_, If, Then, Else), Context, (CodeIf -> CodeThen ; CodeElse)) :-
+    native(If, Context, CodeIf),
+    native(Then, Context, CodeThen),
+    native(Else, Context, CodeElse).
+control('$soft'(If, Then, Else), Context, (CodeIf *-> CodeThen ; CodeElse)) :-
+    native(If, Context, CodeIf),
+    native(Then, Context, CodeThen),
+    native(Else, Context, CodeElse).
+control(\+ Goal, Context, \+ Code) :-
+    native(Goal, Context, Inner),
+    (   compound(Goal), kind(Goal, Context, certain(Style, _, _)), Style \== plain
+    ->  Code = (b_setval(pyreason_bag, off), Inner)
+    ;   Code = Inner
+    ).
+control(forall(Condition, Action), Context, \+ (CodeCondition, \+ CodeAction)) :-
+    native(call(Condition), Context, CodeCondition),
+    native(Action, Context, CodeAction).
+control(call(Goal), Context, Code) :-
+    native(Goal, Context, Inner),
+    (   has_cut(Inner) -> Code = call(Inner) ; Code = Inner ).
+control(catch(Goal, Catcher, Recovery), Context, catch(Code, Ball, (pyreason_calling:caught(Ball, Catcher), Then))) :-
+    native(Goal, Context, Code),
+    native(Recovery, Context, Then).
+control('$waiting'(_, Body), Context, Code) :-
+    native(Body, Context, Code).
+control('$wait'(Variables, Slot, Goal), Context, (ground(Variables) -> Code ; Slot = waiting)) :-
+    native(Goal, Context, Code).
+control('$resume'(Slot, Goal), Context, (nonvar(Slot) -> Code ; true)) :-
+    native(Goal, Context, Code).
+
+has_cut(!).
+has_cut((A, B)) :- ( has_cut(A) ; has_cut(B) ).
+has_cut((A ; B)) :- ( has_cut(A) ; has_cut(B) ).
+has_cut((_ -> B)) :- has_cut(B).
+has_cut((_ *-> B)) :- has_cut(B).
+
+special(Goal, Context, Code) :-
+    Goal =.. [call, Closure|Arguments],
+    Context = context(_, _, _, true),
+    Code =.. ['$call', Closure|Arguments].
+special(Goal, Context, Code) :-
+    gathering(Goal, _, Counting, Inner, Hole, Skeleton),
+    unquantified(Inner, Bare, Hidden^Gathered, Quantified),
+    (   var(Bare), Context = context(_, static, _, _) -> deferred(Goal, Context, Code)
+    ;   native(Bare, Context, Plain),
+        (   Counting == proofs -> Bag = bag([]) ; Bag = off ),
+        Gathered = (b_setval(pyreason_bag, Bag), Plain),
+        term_variables(Bare, Own),
+        term_variables(Own-Plain, All),
+        '$append'(Own, Hidden, All),
+        gathering_code(Skeleton, Hole, Bare, Gathered, Quantified, Context, Code)
+    ).
+special(possibly(Goal), context(Module, Phase, _, _), pyreason_worlds:derivable(Goal, Code)) :-
+    pyreason_recording:recorded_body(Goal, context(Module, Phase, none, _), _, Code).
+special(stored(Goal), Context, Code) :-
+    uncertain(stored(Goal), Context, Code).
+special('$lambda'(Parameters, Body, Arguments, Goal), _, pyreason_calling:lambda(Parameters, Body, Arguments, Goal)).
+special(Scope:Goal, Context, Code) :-
+    (   ( var(Scope) ; var(Goal) ) -> unbound(Scope:Goal, Context, Code)
+    ;   atom(Scope), callable(Goal), arg(1, Context, Module), Module:'$libraries'(Libraries),
+        builtin(Libraries, Goal, Scope, _), kind(Goal, Context, _)
+    ->  library_call(Goal, Context, Code)
+    ;   native(Goal, Context, Code)
+    ).
+special(phrase(Body, List, Rest), Context, Code) :-
+    unbound(phrase(Body, List, Rest), Context, Code).
+special(apply(Closure, Arguments), Context, Code) :-
+    unbound(apply(Closure, Arguments), Context, Code).
+special(Goal, _, (pyreason_database:Own, true)) :-
+    pyreason_database:replaces(Goal, Own).
+special(Goal, context(Module, _, _, _), Code) :-
+    (   Module:'$option'(problog), in_problog(Goal, Code) -> true ; from_problog(Goal, Code) ).
+
+unbound(Goal, Context, Code) :-
+    (   Context = context(_, static, _, _) -> deferred(Goal, Context, Code)
+    ;   Code = throw(error(instantiation_error, _))
+    ).
+
+%!  unquantified(+Goal, -Bare, +Replacement, -Quantified) is det.
+%   Goal is Bare under any number of `^`, and Quantified is Replacement under the same.
+unquantified(Goal, Bare, Replacement, Quantified) :-
+    (   nonvar(Goal), Goal = Variables^Inner
+    ->  Quantified = Variables^Rest,
+        unquantified(Inner, Bare, Replacement, Rest)
+    ;   Bare = Goal,
+        Quantified = Replacement
+    ).
+
+%!  gathering_code(+Skeleton, -Hole, +Bare, +Gathered, +Quantified, +Context, -Code) is det.
+%   Code is Skeleton over the code Gathered, which solves Bare; Quantified is that code under its `^`.
+gathering_code(Skeleton, Hole, Bare, Gathered, Quantified, context(Module, _, _, _), Code) :-
+    functor(Skeleton, Name, _),
+    (   memberchk(Name, [all, all_or_none])
+    ->  Hole = Module:Gathered, Code = pyreason_problog:distinct_answers(Bare, Skeleton)
+    ;   (   memberchk(Name, [findall, aggregate_all]) -> Hole = Module:Gathered ; Hole = Module:Quantified ),
+        builtin(system, Skeleton, Home, _),
+        Code = Home:Skeleton
+    ).
+
+library_call(Goal, Context, Code) :-
+    Context = context(Module, _, _, _),
+    Module:'$libraries'(Libraries),
+    (   builtin(Libraries, Goal, Home, Modes)
+    ->  Goal =.. [Name|Arguments],
+        closures(Modes, Arguments, Context, Translated),
+        Called =.. [Name|Translated],
+        guarded(Home, Called, Modes, Module, Code)
+    ;   Code = (pyreason_calling:undefined(Goal), true)
+    ).
+
+%!  guarded(+Home, +Goal, +Modes, +Module, -Code) is det.
+%   Code calls a built-in, after the sandbox has seen its arguments if they matter. The `true` keeps the calling clause
+%   on the stack, so that an error can name its line.
+guarded(Home, Goal, Modes, Module, Code) :-
+    (   Home == system, \+ memberchk(:, Modes) -> Call = Goal ; Call = Home:Goal ),
+    (   ( Module:'$option'(unsafe) ; is_always_safe(Home, Goal, Modes) ) -> Code = (Call, true)
+    ;   Code = (pyreason_builtins:checked(Home, Goal, Modes), Call, true)
+    ).
+
+closures([], [], _, []).
+closures([Mode|Modes], [Argument|Arguments], Context, [Translated|Rest]) :-
+    Context = context(Module, Phase, _, Doubt),
+    (   ( Mode == (^) -> Count = 0 ; integer(Mode), Count = Mode )
+    ->  closure(Count, Argument, context(Module, Phase, none, Doubt), Code),
+        Translated = Module:Code
+    ;   Translated = Argument
+    ),
+    closures(Modes, Arguments, Context, Rest).
+
+closure(0, Goal, Context, Code) :- !,
+    native(Goal, Context, Code).
+closure(Count, Closure, Context, Code) :-
+    length(Extra, Count),
+    (   nonvar(Closure), Closure = (Parameters>>Body), lambda_arity(Parameters, Count)
+    ->  native(Body, Context, Inner),
+        arg(1, Context, Module),
+        use_module(library(yall), []),
+        Code = yall:(Parameters>>(Module:Inner))
+    ;   extended(Closure, Extra, Goal)
+    ->  native(Goal, Context, Whole),
+        (   shortened(Whole, Extra, Short) -> Code = Short ; Code = '$call'(Closure) )
+    ;   deferred(Closure, Context, Code)
+    ).
+
+lambda_arity(Parameters, Count) :-
+    nonvar(Parameters),
+    (   Parameters = _/List -> true ; List = Parameters ),
+    is_list(List),
+    length(List, Count).
+
+% The closure that gives Code when it is called with Extra.
+shortened((Code, true), Extra, Short) :- !,
+    shortened(Code, Extra, Short).
+shortened(Home:Code, Extra, Home:Short) :- !,
+    shortened(Code, Extra, Short).
+shortened(Code, Extra, Short) :-
+    Code =.. Parts,
+    '$append'([Name|Arguments], Last, Parts),
+    Last == Extra,
+    term_variables(Arguments, Others),
+    \+ ( '$member'(Other, Others), '$member'(Each, Extra), Other == Each ),
+    !,
+    Short =.. [Name|Arguments].
