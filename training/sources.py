@@ -41,9 +41,9 @@ def knowledge_base(name, arguments):
     return KnowledgeBase.open(folder)
 
 
-def social_questions(arguments):
+def social_texts(field, arguments):
     with gzip.open(arguments.data / "tasks/socialiqa/train.jsonl.gz", "rt", encoding="utf-8") as lines:
-        return [json.loads(line)["question"] for line in lines]
+        return [json.loads(line)[field] for line in lines]
 
 
 def cached_vectors(texts, work, encoder=DEFAULT_ENCODER):
@@ -57,3 +57,8 @@ def cached_vectors(texts, work, encoder=DEFAULT_ENCODER):
         work.mkdir(parents=True, exist_ok=True)
         np.save(file, np.concatenate(parts))
     return np.load(file)
+
+
+def digest(text):
+    """Labels name their phrases so, which keeps the data sets out of the repository."""
+    return sha256(text.encode()).hexdigest()[:10]

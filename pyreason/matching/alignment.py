@@ -3,11 +3,9 @@
 from typing import NamedTuple
 
 from pyreason.matching.lexicon import Word
-from pyreason.matching.links import Link, Links, Relation
+from pyreason.matching.links import LEAST_SCORE, Link, Links, Relation
 from pyreason.matching.phrases import Item, Kind, Phrase
 
-# Weaker links give a reason, but do not pair words.
-_LEAST_SCORE = 0.06
 _MOST_COMPARED = 12
 _NEGATED_OPPOSITES = Link(0.85, Relation.SYNONYM)
 _FILLS_A_BLANK = (Kind.PERSON, Kind.PRONOUN, Kind.NOUN, Kind.BLANK, Kind.THING, Kind.ADJECTIVE)
@@ -66,7 +64,7 @@ class Alignment:
             linked.sort(key=lambda found: found[0].link.score * (len(found[1]) + len(found[2])), reverse=True)
         for substitution, ones, others in linked:
             if all(item in self.rests[0] for item in ones) and all(item in self.rests[1] for item in others):
-                if substitution.link.score < _LEAST_SCORE:
+                if substitution.link.score < LEAST_SCORE:
                     self.contrasts.append(substitution)
                     continue
                 self.substitutions.append(substitution)

@@ -12,6 +12,8 @@ from pyreason.matching.lexicon import Lexicon, Word, shipped_lexicon
 from pyreason.matching.probes import DATA_FOLDER
 
 LINKS_FILE = DATA_FOLDER / "links.npz"
+# Weaker links give a reason, but do not pair words.
+LEAST_SCORE = 0.08
 _KEPT = 100_000
 _SHORTEST_MISSPELT = 5
 _MISSPELLING_SCORE = 0.8
@@ -44,7 +46,8 @@ class Links:
         self._lexicon = lexicon
         with np.load(LINKS_FILE) as table:
             self._starts = np.concatenate([[0], np.cumsum(table["counts"], dtype=np.int64)])
-            self._partners, self._scores, self._relations = table["partners"], table["scores"], table["relations"]
+            self._partners = table["partners"].T.copy().view("<u4").ravel()
+            self._scores, self._relations = table["scores"], table["relations"]
         self._rows = lru_cache(_KEPT)(self._rows_of)
         self.between = lru_cache(_KEPT)(self._between)
 

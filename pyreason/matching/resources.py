@@ -30,4 +30,8 @@ class Resources:
     def matcher(self) -> Matcher:
         if not isinstance(self.settings.matcher, str):
             return self.settings.matcher
-        return CosineMatcher()
+        if self.settings.matcher == CosineMatcher.name:
+            return CosineMatcher()
+        from pyreason.matching.calibrated import CalibratedMatcher
+
+        return CalibratedMatcher(self.encoder.probe_cosines)
