@@ -57,8 +57,8 @@ def jobs(arguments):
         "what dog reaches by is_a",
         facts,
         f"answer(Y) :- is_a({dog}, Y).\nanswer(Z) :- answer(Y), is_a(Y, Z).\n",
-        f"with recursive t(b) as (select b from is_a where a = '{dog}' union select e.b from t join is_a e on t.b = e.a)"
-        " from t",
+        f"with recursive t(b) as (select b from is_a where a = '{dog}' union "
+        "select e.b from t join is_a e on t.b = e.a) from t",
     )
     yield Job(
         "what each kind of animal reaches by is_a",

@@ -1,6 +1,9 @@
 """The time and memory that one question may use."""
 
+import math
 import time
+
+from pyreason.errors import InputError
 
 DEFAULT_SECONDS = 60.0
 DEFAULT_MEGABYTES = 4096
@@ -15,6 +18,8 @@ class Budget:
         self.time_is_stated = seconds is not None
         self.seconds = DEFAULT_SECONDS if seconds is None else seconds
         self.megabytes = DEFAULT_MEGABYTES if megabytes is None else megabytes
+        if math.isnan(self.seconds + self.megabytes):
+            raise InputError("a budget must be a number, not nan")
         self.restart()
 
     def restart(self) -> None:

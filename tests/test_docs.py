@@ -1,0 +1,52 @@
+"""Runs the examples of each page, in order, in an empty folder.
+
+A fence with a `title` is written to that file, `python` is run, and in `console` each `$` line is run and must print
+the lines shown, where `...` stands for anything. Other fences are left alone.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+
+
+def check_console(text):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+        run = subprocess.run(command, shell=True, capture_output=True, text=True, env=os.environ | {"PATH": path})
+        printed = "\n".join(" ".join(line.split()) for line in (run.stdout + run.stderr).splitlines())
+        report = f"$ {command}\n{run.stdout}{run.stderr}"
+        assert "Traceback" not in printed, report
+        assert run.returncode == 0 or shown.strip(), report
+        for line in shown.splitlines():
+            assert re.search(".*".join(map(re.escape, " ".join(line.split()).split("..."))), printed), (line, report)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_do_what_the_page_says(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, title, text in FENCE.findall(page.read_text(encoding="utf-8")):
+        if title:
+            Path(title).write_text(text, encoding="utf-8")
+        elif language == "python":
+            exec(compile(text, page, "exec"), names)
+        elif language == "console":
+            check_console(text)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
