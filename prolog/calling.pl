@@ -38,7 +38,8 @@ shortcut(Closure, Arguments, Module) :-
     extended(General, Extra, Goal),
     native(Goal, context(Module, running, none, _), Code),
     Head =.. ['$closure', General|Extra],
-    (   Module:'$option'(marks) -> true ; asserta(Module:(Head :- !, Code)) ).
+    (   kind(Goal, context(Module, running, none, _), _) -> Test = (\+ pyreason_native:has_marks(Goal)) ; Test = true ),
+    asserta(Module:(Head :- Test, !, Code)).
 
 goal_of(Closure, Arguments, Goal) :-
     (   Arguments == [], callable(Closure) -> Goal = Closure

@@ -99,7 +99,13 @@ add_version(Module, Prefix, General, Extra, Recursion, Clauses) :-
            (   mangled(Prefix, Head, Extra, Compiled),
                native(Body, context(Module, static, Recursion, _), Code),
                store(z, Module, (Compiled :- Code), Origin, Head, Typed, 1.0)
-           )).
+           )),
+    (   Clauses \== [], functor(General, Name, Arity), \+ Module:'$dynamic'(Name, Arity)
+    ->  mangled(Prefix, General, Extra, Any),
+        functor(Any, Static, Count),
+        compile_predicates([Module:Static/Count])
+    ;   true
+    ).
 
 declare(Module, Prefix, Head, Extra) :-
     mangled(Prefix, Head, Extra, Compiled),
@@ -132,12 +138,22 @@ add_recorded(End, Module, Recursion, clause(Origin, Head, Body, Typed, Chance)) 
     store(End, Module, (Compiled :- Code), Origin, Head, Typed, Label).
 
 store(End, Module, Clause, Origin, Head, Typed, Label) :-
-    (   End == z -> assertz(Module:Clause, Reference) ; asserta(Module:Clause, Reference) ),
+    (   Clause = (_ :- true) -> added(End, Module:Clause, Reference)
+    ;   catch(optimised(added(End, Module:Clause, Reference)), error(_, _), added(End, Module:Clause, Reference))
+    ),
     (   Typed == true, Label == 1.0 -> true
     ;   assertz(Module:'$origin'(Reference, Origin)),
         functor(Head, Name, Arity),
         (   Module:'$dynamic'(Name, Arity) -> assertz(Module:'$source'(Reference, Head, Typed, Label)) ; true )
     ).
+
+added(a, Clause, Reference) :- asserta(Clause, Reference).
+added(z, Clause, Reference) :- assertz(Clause, Reference).
+
+% Compiles arithmetic. That raises an error for a faulty expression, which must wait until the clause is run.
+optimised(Goal) :-
+    current_prolog_flag(optimise, Before),
+    setup_call_cleanup(set_prolog_flag(optimise, true), Goal, set_prolog_flag(optimise, Before)).
 
 %!  modes(+Libraries, +Indicator, -Modes)
 %   Which arguments of a built-in are goals.
@@ -162,7 +178,8 @@ is_own(Text, Reply) :-
 check(LibrariesText, Text, []) :-
     atom_string(Libraries, LibrariesText),
     own_term(Text, Goal),
-    (   ground(Goal), \+ replaces(Goal, _), builtin(Libraries, Goal, Home, Modes), \+ '$member'(0, Modes),
+    (   ( Goal == halt ; Goal = halt(_) ), replaces(Goal, Refusal) -> call(Refusal)
+    ;   ground(Goal), \+ replaces(Goal, _), builtin(Libraries, Goal, Home, Modes), \+ '$member'(0, Modes),
         \+ own_modes(Goal, _), Goal \== !
     ->  checked(Home, Goal, Modes)
     ;   true

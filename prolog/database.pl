@@ -9,6 +9,7 @@
 :- use_module(forms).
 :- use_module(builtins).
 :- use_module(native).
+:- use_module(tables).
 
 :- thread_local fetched/1, source_clause/3.
 
@@ -33,6 +34,8 @@ replaces(recorda(Key, Term), add(a, '$recorded'(Key, Term))).
 replaces(recordz(Key, Term), add(z, '$recorded'(Key, Term))).
 replaces(recorded(Key, Term), program_clause('$recorded'(Key, Term), true, _)).
 replaces(abolish_all_tables, true).
+replaces(halt, Refusal) :- replaces(halt(0), Refusal).
+replaces(halt(_), refuse('halt would end pyreason itself, so it is not allowed: take it out', [])).
 
 % The prefix keeps a rule file away from the job's own variables.
 global(Operation, Key, Value) :-
@@ -42,6 +45,7 @@ global(Operation, Key, Value) :-
 add(End, Clause) :-
     code_module(Module),
     parts(Clause, Head, Body),
+    forget_tables,
     (   ( Head = ::(_, _) ; Head = (_ ; _) ) -> add_uncertain(End, Clause, Module)
     ;   changeable(Head, Module, Kind),
         (   Kind = uncertain(_) -> add_uncertain(End, Clause, Module)
@@ -70,6 +74,7 @@ remove(Clause) :-
     changeable(Head, Module, _),
     dynamic_clause(Module, Head, Body, _, Reference),
     erase(Reference),
+    forget_tables,
     retractall(Module:'$source'(Reference, _, _, _)).
 
 remove_all(Head) :-

@@ -24,6 +24,7 @@ is_certain(Goal, context(Module, Phase, Recursion, _), Code) :-
 kind(Goal, context(Module, Phase, _, _), Kind) :-
     functor(Goal, Name, Arity),
     Module:'$kind'(Name, Arity, Known),
+    \+ ( Goal = Scope:_, atom(Scope), module_property(Scope, class(library)) ),
     !,
     (   ( Known == chainer ; Module:'$defined'(Name, Arity) ) -> Kind = Known
     ;   Phase == running -> atom_string(Name, Text), ask_python(["define", Text, Arity], _), Kind = Known
@@ -171,11 +172,13 @@ unquantified(Goal, Bare, Replacement, Quantified) :-
 %   Code is Skeleton over the code Gathered, which solves Bare; Quantified is that code under its `^`.
 gathering_code(Skeleton, Hole, Bare, Gathered, Quantified, context(Module, _, _, _), Code) :-
     functor(Skeleton, Name, _),
-    (   memberchk(Name, [all, all_or_none])
+    (   Skeleton = findall(_, _, List), Module:'$option'(problog)
+    ->  Hole = Module:Gathered, Code = (pyreason_problog:may_be_list(List), Skeleton, true)
+    ;   memberchk(Name, [all, all_or_none])
     ->  Hole = Module:Gathered, Code = pyreason_problog:distinct_answers(Bare, Skeleton)
     ;   (   memberchk(Name, [findall, aggregate_all]) -> Hole = Module:Gathered ; Hole = Module:Quantified ),
         builtin(system, Skeleton, Home, _),
-        Code = Home:Skeleton
+        Code = (Home:Skeleton, true)
     ).
 
 library_call(Goal, Context, Code) :-

@@ -40,7 +40,7 @@ supplied(Name, [_|_], refuse('ProbLog''s ~w is not supported', [Name])) :-
 
 %!  in_problog(+Goal, -Code) is semidet.
 %   Goal is a built-in that means something else in a ProbLog program.
-in_problog(Result is Expression, (Code, pyreason_problog:rounded(Value, Result))) :-
+in_problog(Result is Expression, (Code, (integer(Value) -> Result = Value ; pyreason_problog:rounded(Value, Result)))) :-
     evaluation([Expression], [Python], Value is Python, Code).
 in_problog(Comparison, Code) :-
     Comparison =.. [Name, Left, Right],
@@ -97,6 +97,9 @@ rounded(Value, Result) :-
     (   float(Value), abs(Value) < 8, abs(Value) > 1.0e-7 -> Result is round(Value * 1.0e15) / 1.0e15
     ;   Result = Value
     ).
+
+may_be_list(Term) :-
+    (   \+ Term = [], \+ Term = [_|_] -> throw(error(type_error(list, Term), context(findall/3, _))) ; true ).
 
 distinct_answers(Goal, Skeleton) :-
     Skeleton =.. [Name, Template, Code, List],

@@ -13,12 +13,13 @@ seen, the call first runs as plain Prolog, watched for a loop; only one that doe
 :- thread_local loops/1.
 
 %!  enter(+Style, ?Goal, -Watch, +Plain, +Tabled) is nondet.
-%   Plain and Tabled both solve Goal. The styles are described in pyreason/engine/prolog/analysis.py.
+%   Plain and Tabled both solve Goal. The styles are described in pyreason/engine/prolog/recursion.py.
 enter(Style, Goal, Watch, Plain, Tabled) :-
     code_module(Module),
     b_getval(pyreason_bag, Bag),
     (   term_attvars(Goal, []) -> strategy(Style, Bag, Goal, Strategy) ; Strategy = lazily ),
     watch(Style, Watch),
+    nb_setval(pyreason_has_tables, true),
     solve(Strategy, Goal, Watch, Module:Plain, Module:Tabled).
 
 strategy(flat, Bag, Goal, Strategy) :-

@@ -1,5 +1,5 @@
 :- module(pyreason_tables,
-          [start_tables/0, tabled/4, untabled/4, negated/4, isolated/2, answer_so_far/2, completed_by/2]).
+          [start_tables/0, forget_tables/0, tabled/4, untabled/4, negated/4, isolated/2, answer_so_far/2, completed_by/2]).
 
 /** <module> Tabling that records derivations
 
@@ -31,7 +31,19 @@ start_tables :-
     nb_setval(pyreason_top, -1),
     nb_setval(pyreason_low, 0),
     nb_setval(pyreason_pending, 0),
+    nb_setval(pyreason_has_tables, false),
     nb_setval(pyreason_bag, off).
+
+%!  forget_tables is det.
+%   The program has changed, so later calls are evaluated afresh. Those under way keep what they have seen.
+forget_tables :-
+    (   nb_getval(pyreason_has_tables, true), nb_getval(pyreason_top, -1)
+    ->  trie_new(Trie),
+        nb_setval(pyreason_trie, Trie),
+        nb_setval(pyreason_has_tables, false),
+        abolish_private_tables
+    ;   true
+    ).
 
 %!  tabled(?Goal, +Clauses, -Derivation, -Item) is nondet.
 %   Clauses is a goal that gives a Derivation each time it solves Goal. Under findall/3 each proof is a solution, as
@@ -89,6 +101,7 @@ table_for(Call, Worker, Target, Table) :-
     ->  Table = Known,
         (   complete(Table, _) -> true ; lower_to(Table) )
     ;   next_id(Table),
+        nb_setval(pyreason_has_tables, true),
         trie_update(Trie, call(Call), Table),
         (   Target = any(_) -> name_atom(Table, Call) ; true ),
         \+ \+ evaluate(Table, Worker, Target)

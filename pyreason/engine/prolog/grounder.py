@@ -1,5 +1,6 @@
 """Grounds, in SWI-Prolog, the goals that are not Datalog."""
 
+import logging
 from collections.abc import Sequence
 from functools import partial
 
@@ -117,7 +118,7 @@ class PrologGrounder:
                 if session.job.spent:
                     return
                 if not succeeded:
-                    raise InputError(f"the directive {term_text(goal)} failed", file, line)
+                    logging.getLogger(__name__).warning("%s:%s: the directive %s failed", file, line, term_text(goal))
             has_ended = True
         finally:
             if not has_ended:

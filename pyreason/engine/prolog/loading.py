@@ -5,8 +5,10 @@ from pathlib import Path
 
 from pyreason.engine.prolog.reading import Reader
 from pyreason.engine.prolog.sources import Loader
+from pyreason.errors import InputError
+from pyreason.language.bodies import called_goals
 from pyreason.language.normalising import normal_body
-from pyreason.language.terms import Compound, Predicate, Term
+from pyreason.language.terms import Compound, Predicate, Term, predicate_of
 
 
 class RuleBase:
@@ -18,17 +20,29 @@ class RuleBase:
         self.stored = frozenset(stored)
         self.unsafe = unsafe
         self.reader = Reader()
-        loader = Loader(self.reader, unsafe)
+        loader = Loader(self.reader)
         for file in files:
             loader.load_file(Path(file), str(file))
         if source:
             loader.load_text(source, "<source>", Path())
-        self.program = loader.program()
+        self.program = loader.finish()
         self.directives = loader.directives
         self.tabled = loader.tabled
         self.dynamic = loader.changed()
         self.unknown_fails = loader.unknown_fails
-        self.is_problog = loader.is_problog()
+        self.is_problog = loader.is_problog
+        if not unsafe:
+            self._check_directives()
+
+    def _check_directives(self) -> None:
+        """The sandbox sees every call as it is made. This refuses the plain cases early, at load."""
+        for body, file, line in self.directives:
+            for goal in called_goals(body):
+                if predicate_of(goal) not in self.program.definitions and predicate_of(goal) not in self.stored:
+                    try:
+                        self.reader.check(goal)
+                    except InputError as error:
+                        raise InputError(error.cause, file, line) from None
 
     def read_goal(self, text: str) -> Term:
         """A goal in the program's syntax, with or without its full stop."""

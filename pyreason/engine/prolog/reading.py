@@ -1,5 +1,6 @@
 """Text to terms, by SWI-Prolog's reader."""
 
+import re
 import weakref
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from pyreason.language.terms import Compound, Predicate, String, Term, arguments
 from pyreason.language.tokens import DEEPEST, first_token, line_nested_too_deeply, parted
 from pyreason.language.writing import term_text
 
+_AGGREGATE = r"\b([a-z]\w*)\s*<\s*([A-Z_]\w*)\s*>(?=\s*\))"
 _TOO_DEEP = f"a term is nested more than {DEEPEST} deep, which is the limit"
 
 
@@ -56,7 +58,7 @@ class Reader:
         first = first_token(text, start)
         typed = text[first:end]
         first_line = line + text.count("\n", start, first)
-        if typed.endswith(".") and (spaced := parted(typed)) != typed:
+        if typed.endswith(".") and (spaced := re.sub(_AGGREGATE, r"'<>'(\1, \2)", parted(typed))) != typed:
             try:
                 return Sentence(next(self.sentences(spaced, file)).term, first_line, typed)
             except InputError as error:

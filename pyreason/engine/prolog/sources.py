@@ -1,32 +1,28 @@
 """Reads rule files and the files that they load, and deals with their directives."""
 
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from pyreason.engine.prolog.declarations import changed_heads, indicated, path_text
+from pyreason.engine.prolog.files import csv_facts, sqlite_facts, text_of
+from pyreason.engine.prolog.libraries import Libraries, without_aggregate
 from pyreason.engine.prolog.reading import Reader, Sentence, value_of
 from pyreason.errors import InputError
 from pyreason.language.normalising import clauses_of, normal_body
 from pyreason.language.program import Clause, Program, Template
-from pyreason.language.terms import (
-    Compound,
-    Predicate,
-    String,
-    Term,
-    Var,
-    has_functor,
-    operands,
-    predicate_of,
-    subterms,
-)
+from pyreason.language.terms import Compound, Predicate, String, Term, Var, has_functor, operands, predicate_of
 from pyreason.language.writing import term_text
 from pyreason.places import shipped_file
 
-LARGEST_FILE_MEGABYTES = 256
 _DEEPEST_LOADING = 50
 _LOADING = frozenset({"consult", "ensure_loaded", "include", "use_module", "load_files", "reexport", "autoload"})
 _WITHOUT_EFFECT = frozenset({"discontiguous", "style_check", "meta_predicate", "encoding", "public", "nocache"})
-_CHANGING = frozenset({"assert", "asserta", "assertz", "retract", "retractall"})
 _SYNTAX_FLAGS = frozenset({"double_quotes", "back_quotes"})
+_FLAGS_WITHOUT_EFFECT = frozenset(
+    {"verbose", "answer_write_options", "toplevel_print_options", "stack_limit", "table_space", "optimise", "encoding"}
+)
 
 
 class Directive(NamedTuple):
@@ -38,15 +34,16 @@ class Directive(NamedTuple):
 
 
 class Loader:
-    def __init__(self, reader: Reader, unsafe: bool) -> None:
+    def __init__(self, reader: Reader) -> None:
         self.clauses: list[Clause] = []
         self.directives: list[Directive] = []
-        self.libraries: list[str] = []
         self.tabled: dict[Predicate, tuple[Term, ...]] = {}
         """With the modes of each, if it has any."""
         self.unknown_fails = False
+        self.is_problog = False
         self._reader = reader
-        self._unsafe = unsafe
+        self._libraries = Libraries(reader)
+        self._modules: set[str] = set()
         self._names: dict[Path, str] = {}
         self._depth = 0
         self._sentence_count = 0
@@ -60,10 +57,15 @@ class Loader:
         named = frozenset(predicate_of(head) for head in self._changed if not isinstance(head, Var))
         return named | self._dynamic if any(isinstance(head, Var) for head in self._changed) else named
 
-    def is_problog(self) -> bool:
-        return any(clause.probability is not None or has_functor(clause.head, "query", 1) for clause in self.clauses)
-
-    def program(self) -> Program:
+    def finish(self) -> Program:
+        defined = {predicate_of(clause.head) for clause in self.clauses}
+        self._refuse_clashes(defined)
+        is_weighted = any(clause.probability is not None for clause in self.clauses)
+        self.is_problog = is_weighted or ("query", 1) in defined or self._libraries.has_problogs_own
+        texts = (clause.text for clause in tuple(self.clauses))
+        named = chain(texts, (term_text(directive.goal) for directive in self.directives))
+        for sentence, file in self._libraries.needed(named, defined, self.is_problog):
+            self._add_clauses(sentence, file)
         changed, moded = self.changed(), {predicate for predicate, modes in self.tabled.items() if modes}
         denied = {predicate_of(c.head.args[0]) for c in self.clauses if has_functor(c.head, "\\+", 1)}
         return Program(
@@ -75,6 +77,18 @@ class Loader:
             tuple(self._templates),
         )
 
+    def _refuse_clashes(self, defined: set[Predicate]) -> None:
+        expanding = defined.intersection([("term_expansion", 2), ("goal_expansion", 2)])
+        first: dict[Predicate, Clause] = {}
+        for clause in self.clauses if expanding or self._modules else ():
+            predicate = predicate_of(clause.head)
+            files = {first.setdefault(predicate, clause).file, clause.file}
+            if predicate in expanding:
+                raise InputError(f"{predicate} is not supported", clause.file, clause.line)
+            if len(files) > 1 and files & self._modules and predicate not in self._dynamic:
+                cause = f"{predicate} is also defined at {first[predicate].source}, and modules share their predicates"
+                raise InputError(f"{cause}: rename one", clause.file, clause.line)
+
     def load_file(self, path: Path, name: str) -> None:
         """Each file is read once, however often it is named."""
         place = path.resolve()
@@ -83,7 +97,7 @@ class Loader:
         if place.parent == shipped_file("rules", "").resolve() and path.is_absolute():
             name = path.name
         self._names[place] = name
-        self.load_text(_text_of(path, name), name, path.parent)
+        self.load_text(text_of(path, name), name, path.parent)
 
     def load_text(self, text: str, file: str, folder: Path) -> None:
         for sentence in self._reader.sentences("%" + text[1:] if text.startswith("#!") else text, file):
@@ -96,28 +110,44 @@ class Loader:
 
     def _add(self, sentence: Sentence, file: str, folder: Path) -> None:
         term, line, text = sentence
-        if "assert" in text or "retract" in text:
-            self._changed.extend(_changed_heads(term))
+        if ("assert" in text or "retract" in text) and "library(assert)" not in text:
+            self._changed.extend(changed_heads(term))
         if isinstance(term, Compound) and term.name in (":-", "?-") and len(term.args) == 1:
             self._obey(term.args[0], file, line, folder)
         else:
-            self.clauses.extend(clauses_of(term, self._sentence_count, file, line, text, value_of))
-            self._sentence_count += 1
+            self._add_clauses(sentence, file)
+
+    def _add_clauses(self, sentence: Sentence, file: str) -> None:
+        term, line, text = sentence
+        term = without_aggregate(term) if "<" in text else term
+        self.clauses.extend(clauses_of(term, self._sentence_count, file, line, text, value_of))
+        self._sentence_count += 1
 
     def _obey(self, directive: Term, file: str, line: int, folder: Path) -> None:
         match directive:
             case tuple():
                 self._load(directive, file, folder)
+            case Compound("use_module", (_, tuple(names))) if any(has_functor(each, "as", 2) for each in names):
+                raise InputError("importing a predicate under another name (as) is not supported")
+            case Compound("csv_load", (named, predicate)):
+                name = str(Path(file).parent / path_text(named))
+                self._load_table(csv_facts(folder / path_text(named), name, path_text(predicate)), name)
+            case Compound("sqlite_load", (named,)):
+                name = str(Path(file).parent / path_text(named))
+                self._load_table(sqlite_facts(folder / path_text(named), name), name)
+            case Compound("set_prolog_flag", (flag, _)) if flag in _FLAGS_WITHOUT_EFFECT:
+                pass
             case Compound(name, (named, *_)) if name in _LOADING:
                 self._load(named, file, folder)
             case Compound(",", _) if all(map(_is_declaration, operands(directive, ","))):
                 for part in operands(directive, ","):
                     self._obey(part, file, line, folder)
             case Compound("dynamic" | "multifile" | "thread_local", (named,)):
-                self._dynamic.update(_indicated(named))
+                self._dynamic.update(indicated(named))
             case Compound("table", (named,)):
-                self.tabled.update(dict.fromkeys(_indicated(named), ()))
+                self.tabled.update(indicated(named))
             case Compound("module", (_, tuple(exports))):
+                self._modules.add(file)
                 for export in exports:
                     if has_functor(export, "op", 3):
                         self._reader.declare(export)
@@ -157,9 +187,9 @@ class Loader:
                 self._load(item, file, folder)
             return
         if has_functor(named, "library", 1):
-            self._load_library(_path_text(named.args[0]))
+            self._libraries.use(path_text(named.args[0]))
             return
-        written = _path_text(named)
+        written = path_text(named)
         if written.endswith(".py"):
             raise InputError(f"ProbLog's Python extensions are not supported: {written}")
         if (folder / f"{written}.pl").is_file():
@@ -170,58 +200,10 @@ class Loader:
         self.load_file(folder / written, str(Path(file).parent / written))
         self._depth -= 1
 
-    def _load_library(self, name: str) -> None:
-        self.libraries.append(name)
-        if name not in ("lists", "apply"):
-            self._reader.declare(Compound("use_module", (Compound("library", (name,)),)))
-
-
-def _text_of(path: Path, name: str) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as stream:
-            text = stream.read(LARGEST_FILE_MEGABYTES * 2**20 + 1)
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}", name) from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError("it is not UTF-8 text: save it as UTF-8", name, line) from None
-    if len(text) > LARGEST_FILE_MEGABYTES * 2**20:
-        raise InputError(f"a rule file is limited to {LARGEST_FILE_MEGABYTES} MB: put facts in a knowledge base", name)
-    return text
-
-
-def _path_text(named: Term) -> str:
-    parts = [part.text if isinstance(part, String) else part for part in operands(named, "/")]
-    if not all(isinstance(part, str) and "\0" not in part for part in parts):
-        raise InputError(f"{term_text(named)} does not name a file")
-    return "/".join(map(str, parts))
+    def _load_table(self, facts: Iterable[tuple[Term, int]], name: str) -> None:
+        for fact, line in facts:
+            self._add_clauses(Sentence(fact, line, f"{term_text(fact)}."), name)
 
 
 def _is_declaration(goal: Term) -> bool:
     return predicate_of(goal).name in _LOADING | _WITHOUT_EFFECT | {"op", "dynamic", "table"}
-
-
-def _indicated(named: Term) -> list[Predicate]:
-    match named:
-        case tuple(items) | Compound(",", items):
-            return [predicate for item in items for predicate in _indicated(item)]
-        case Compound("/", (str(name), int(arity))):
-            return [Predicate(name, arity)]
-        case Compound("//", (str(name), int(arity))):
-            return [Predicate(name, arity + 2)]
-        case Compound("as", (inner, _)):
-            return _indicated(inner)
-    raise InputError(f"expected Name/Arity, not {term_text(named)} (tabling with modes is not supported)")
-
-
-def _changed_heads(term: Term) -> list[Term]:
-    """The heads of the clauses that a term may assert or retract."""
-    heads = []
-    for part in subterms(term):
-        if isinstance(part, Compound) and part.name in _CHANGING and len(part.args) == 1:
-            head = part.args[0]
-            head = head.args[0] if has_functor(head, ":-", 2) else head
-            heads.append(head.args[1] if has_functor(head, "::", 2) else head)
-        elif isinstance(part, str) and part in _CHANGING:
-            heads.append(Var("_"))
-    return heads

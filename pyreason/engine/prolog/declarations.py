@@ -1,0 +1,44 @@
+"""What the arguments of directives name."""
+
+from pyreason.errors import InputError
+from pyreason.language.terms import Compound, Predicate, String, Term, Var, has_functor, operands, subterms
+from pyreason.language.writing import term_text
+
+_CHANGING = frozenset({"assert", "asserta", "assertz", "retract", "retractall"})
+_TABLE_MODES = frozenset({"min", "max", "sum", "first", "last", "-"})
+
+
+def path_text(named: Term) -> str:
+    parts = [part.text if isinstance(part, String) else part for part in operands(named, "/")]
+    if not all(isinstance(part, str) and "\0" not in part for part in parts):
+        raise InputError(f"{term_text(named)} does not name a file")
+    return "/".join(map(str, parts))
+
+
+def indicated(named: Term) -> dict[Predicate, tuple[Term, ...]]:
+    """The predicates of a declaration, each with its tabling modes if it has any."""
+    match named:
+        case tuple(items) | Compound(",", items):
+            return {predicate: modes for item in items for predicate, modes in indicated(item).items()}
+        case Compound("/", (str(name), int(arity))) if arity >= 0:
+            return {Predicate(name, arity): ()}
+        case Compound("//", (str(name), int(arity))) if arity >= 0:
+            return {Predicate(name, arity + 2): ()}
+        case Compound("as", (inner, _)):
+            return indicated(inner)
+        case Compound(name, modes) if name != "/" and all(isinstance(m, Var) or m in _TABLE_MODES for m in modes):
+            return {Predicate(name, len(modes)): modes}
+    raise InputError(f"expected Name/Arity or the tabling modes min, max, sum, first and last, not {term_text(named)}")
+
+
+def changed_heads(term: Term) -> list[Term]:
+    """The heads of the clauses that a term may assert or retract. A variable stands for any."""
+    heads = []
+    for part in subterms(term):
+        if isinstance(part, Compound) and part.name in _CHANGING and len(part.args) == 1:
+            clause = part.args[0]
+            for head in operands(clause.args[0] if has_functor(clause, ":-", 2) else clause, ";"):
+                heads.append(head.args[1] if has_functor(head, "::", 2) else head)
+        elif isinstance(part, str) and part in _CHANGING:
+            heads.append(Var("_"))
+    return heads
