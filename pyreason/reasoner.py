@@ -4,11 +4,12 @@ import os
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Self, TypeAlias, get_args
+from typing import TYPE_CHECKING, Self, TypeAlias, get_args
 
 from pyreason.answering import Answering
-from pyreason.answers import Answers, Context
+from pyreason.answers import Answer, Answers, Context
 from pyreason.budget import Budget
 from pyreason.engine.grounding import Request, Scoring, ground, ground_program
 from pyreason.engine.theory import Theory
@@ -20,6 +21,11 @@ from pyreason.language.program import Program
 from pyreason.language.terms import Compound, Predicate, Term
 from pyreason.matching.settings import MatchSettings
 from pyreason.places import shipped_file
+
+if TYPE_CHECKING:
+    from pyreason.workbench.lint.report import LintReport
+    from pyreason.workbench.verify.report import Verification
+    from pyreason.workbench.why_not.findings import WhyNot
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 Goal: TypeAlias = str | Compound
@@ -53,7 +59,8 @@ class Reasoner:
         if not (files or folders or source):
             files, folders = list(STOCK_RULES), [STARTER]
         self._lock = threading.RLock()
-        self._theory = Theory(open_knowledge_bases(folders), list(map(_rule_file, files)), source, matching, unsafe)
+        self._load = partial(Theory, open_knowledge_bases(folders), [*map(_rule_file, files)], source, unsafe=unsafe)
+        self._matching, self._theory = matching, self._load(matching)
 
     @property
     def kb(self) -> KnowledgeBase:
@@ -119,6 +126,43 @@ class Reasoner:
         request = self._request(None if goal is None else [goal], "prob", 0, None, soft, evidence)
         with self._lock:
             return ground_program(self._theory, request, Budget(timeout, memory))
+
+    def why_not(
+        self, goal: Goal, *, soft: bool = False, timeout: float | None = None, memory: float | None = None
+    ) -> "WhyNot":
+        """How far each rule got, what blocked it or nearly matched, and the fewest facts that would prove the goal."""
+        from pyreason.workbench.why_not.asking import why_not
+
+        with self._lock:
+            return why_not(self._theory, self._terms([goal])[0], soft, Budget(timeout, memory))
+
+    def verify(
+        self,
+        proofs: str | os.PathLike[str] | Answers | Answer,
+        *,
+        timeout: float | None = None,
+        memory: float | None = None,
+    ) -> "Verification":
+        """Check answers, or a JSON file of them, against these rules and facts. The result is true if all is well."""
+        from pyreason.workbench.verify.checking import verify
+
+        with self._lock:
+            return verify(proofs, self._theory, self._matching, self._load, Budget(timeout, memory))
+
+    def lint(
+        self,
+        *,
+        skip: Paths = (),
+        soft: bool = False,
+        counts: bool = True,
+        timeout: float | None = None,
+        memory: float | None = None,
+    ) -> "LintReport":
+        """Likely mistakes in the rule files but those to `skip`; with `counts`, what each rule derives on the KB."""
+        from pyreason.workbench.lint.checking import lint
+
+        with self._lock:
+            return lint(self._theory, _listed(skip), soft, counts, Budget(timeout, memory))
 
     def reload(self) -> None:
         """Read the rule files again. If one has a fault, the old rules stay."""

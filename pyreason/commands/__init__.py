@@ -6,7 +6,11 @@ import click
 
 from pyreason.commands.ask import ask
 from pyreason.commands.kb import kb
+from pyreason.commands.lint import lint
 from pyreason.commands.match import match
+from pyreason.commands.shell import shell
+from pyreason.commands.verify import verify
+from pyreason.commands.why_not import why_not
 from pyreason.errors import OverBudget, PyreasonError
 
 
@@ -32,7 +36,11 @@ class _Commands(click.Group):
             raise BadInput(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
 
 
-@click.group(cls=_Commands, commands=[ask, kb, match], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    commands=[ask, kb, lint, match, shell, verify, why_not],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="pyreason-commonsense")
 def main() -> None:
     """Reason over commonsense knowledge with Prolog rules, weak unification and proofs."""

@@ -1,0 +1,1 @@
+"""Finds likely mistakes in rule files."""

@@ -1,0 +1,1 @@
+"""Checks an exported proof against the rules and the knowledge base."""

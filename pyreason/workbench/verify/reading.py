@@ -1,0 +1,208 @@
+"""An exported JSON file as plain records. Nothing in it is trusted."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn, get_args
+
+from pyreason.answers import Answer, Answers
+from pyreason.engine.grounding import Scoring
+from pyreason.engine.prolog.reading import Reader
+from pyreason.errors import InputError
+from pyreason.explain.as_json import FORMAT_NAME, FORMAT_VERSION
+from pyreason.language.observations import Observation
+from pyreason.language.terms import Term
+from pyreason.matching.encoder import Encoder
+from pyreason.matching.settings import MATCHER_NAMES, MatchSettings
+from pyreason.proofs.proof import StepKind
+
+LARGEST_FILE_MEGABYTES = 1024
+
+_NUMBER = (int, float)
+_NULL = type(None)
+
+
+class RecordedStep(NamedTuple):
+    kind: StepKind
+    text: str
+    goal: Term
+    probability: float
+    premises: tuple[int, ...]
+    source: str | None
+    clause: str | None
+    alternative: int
+
+
+class RecordedProof(NamedTuple):
+    score: float
+    root: int
+    steps: list[RecordedStep]
+
+
+class RecordedAnswer(NamedTuple):
+    text: str
+    goal: Term
+    bindings: dict[str, Any]
+    score: float
+    bounds: tuple[float, float] | None
+    proofs: list[RecordedProof]
+
+
+@dataclass(frozen=True)
+class ProofFile:
+    name: str
+    goal: Term | None
+    scoring: Scoring
+    soft: bool
+    evidence: list[Observation]
+    matcher: MatchSettings | None
+    """The matcher is only a name here, which may be that of a user's own."""
+    matcher_name: str
+    complete: bool
+    total: int
+    answers: list[RecordedAnswer]
+
+    def match_settings(self, own: MatchSettings) -> MatchSettings:
+        """As recorded. Loading a model can run its code, so one that only the file names must be known here."""
+        if self.matcher is None:
+            return own
+        encoder = self.matcher.encoder
+        if encoder not in (own.encoder, MatchSettings().encoder) and not Encoder(encoder).is_ready:
+            cause = f"its matches come from the encoder {encoder!r}; if you trust that model, name it with --encoder"
+            raise InputError(cause, self.name)
+        if not isinstance(own.matcher, str) and own.matcher.name == self.matcher_name:
+            return replace(self.matcher, matcher=own.matcher)
+        if self.matcher_name not in MATCHER_NAMES:
+            cause = f"its matches come from the matcher {self.matcher_name!r}; verify it from a Reasoner that has it"
+            raise InputError(cause, self.name)
+        return replace(self.matcher, matcher=self.matcher_name)
+
+
+def read_proof_file(path: Path) -> ProofFile:
+    try:
+        return _proof_file(str(path), _Node(_json_of(path), ""))
+    except InputError as error:
+        raise InputError(error.cause, path, error.line) from None
+
+
+def read_answers(answers: Answers | Answer) -> ProofFile:
+    return _proof_file("<answers>", _Node(json.loads(answers.export("json")), ""))
+
+
+def _json_of(path: Path) -> Any:
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(LARGEST_FILE_MEGABYTES * 2**20 + 1)
+        if len(content) > LARGEST_FILE_MEGABYTES * 2**20:
+            raise InputError(f"a proof file is limited to {LARGEST_FILE_MEGABYTES} MB; export fewer answers")
+        return json.loads(content)
+    except OSError as error:
+        raise InputError(f"cannot read it: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        cause = f"it is not whole JSON, as `ask --format json` writes it ({error.msg}, column {error.colno})"
+        raise InputError(cause, path, error.lineno) from None
+    except (ValueError, RecursionError):
+        raise InputError("it is not JSON text as `ask --format json` writes it") from None
+
+
+class _Node:
+    """A value of the document that knows where it is, for error messages."""
+
+    def __init__(self, value: Any, place: str) -> None:
+        self.value = value
+        self.place = place
+
+    def refuse(self, expected: str) -> NoReturn:
+        raise InputError(f"{self.place.lstrip('.') or 'the document'} should be {expected}")
+
+    def of(self, expected: str, *types: type) -> Any:
+        return self.value if type(self.value) in types else self.refuse(expected)
+
+    def __getitem__(self, key: str) -> "_Node":
+        return _Node(self.of("an object", dict).get(key), f"{self.place}.{key}")
+
+    def items(self) -> Iterator["_Node"]:
+        return (_Node(item, f"{self.place}[{index}]") for index, item in enumerate(self.of("a list", list)))
+
+    def text(self) -> str:
+        return self.of("text", str)
+
+    def flag(self) -> bool:
+        return self.of("true or false", bool)
+
+    def whole(self) -> int:
+        return self.of("a whole number", int)
+
+    def number(self) -> float:
+        return float(self.value) if abs(self.of("a number", *_NUMBER)) < 1e300 else self.refuse("a finite number")
+
+    def one_of(self, choices: tuple[str, ...]) -> Any:
+        return self.value if self.value in choices else self.refuse(f"one of {', '.join(choices)}")
+
+
+def _proof_file(name: str, document: _Node) -> ProofFile:
+    if not isinstance(document.value, dict) or document["format"].value != FORMAT_NAME:
+        raise InputError("it is not a file of answers; write one with `pyreason ask GOAL -o FILE.json`")
+    if (version := document["version"].whole()) != FORMAT_VERSION:
+        advice = "; upgrade pyreason" * (version > FORMAT_VERSION)
+        raise InputError(f"its format has version {version}, and this pyreason reads version {FORMAT_VERSION}{advice}")
+    context, answers = document["context"], list(document["answers"].items())
+    evidence = list(context["evidence"].items())
+    question = context["goal"].of("text or null", str, _NULL)
+    steps = [step for answer in answers for proof in _proofs_of(answer) for step in proof["steps"].items()]
+    texts = {holder["goal"].text() for holder in (*answers, *evidence, *steps)}
+    listed = list(texts if question is None else texts | {question})
+    # The writer knows no operators but the standard ones, so the rule files' own must not apply.
+    terms = dict(zip(listed, Reader().terms(listed), strict=True))
+    matcher = context["matcher"]
+    return ProofFile(
+        name,
+        None if question is None else terms[question],
+        context["scoring"].one_of(get_args(Scoring)),
+        context["soft"].flag(),
+        [(terms[observed["goal"].text()], observed["holds"].flag()) for observed in evidence],
+        None if matcher.value is None else _settings(matcher),
+        "" if matcher.value is None else matcher["matcher"].text(),
+        document["complete"].flag(),
+        document["total"].whole(),
+        [_answer(answer, terms) for answer in answers],
+    )
+
+
+def _settings(matcher: _Node) -> MatchSettings:
+    if not matcher["encoder"].text().isprintable():
+        matcher["encoder"].refuse("the name of a model")
+    threshold, neighbours = matcher["threshold"].number(), matcher["neighbours"].whole()
+    return MatchSettings(matcher["encoder"].text(), threshold=threshold, neighbours=neighbours)
+
+
+def _proofs_of(answer: _Node) -> list[_Node]:
+    return [] if answer["proofs"].value is None else list(answer["proofs"].items())
+
+
+def _answer(answer: _Node, terms: dict[str, Term]) -> RecordedAnswer:
+    text, bounds = answer["goal"].text(), None
+    if answer["bounds"].value is not None:
+        ends = [end.number() for end in answer["bounds"].items()]
+        bounds = (ends[0], ends[1]) if len(ends) == 2 else answer["bounds"].refuse("two numbers, or null")
+    proofs = [
+        RecordedProof(proof["score"].number(), proof["root"].whole(), [_step(s, terms) for s in proof["steps"].items()])
+        for proof in _proofs_of(answer)
+    ]
+    bindings = answer["bindings"].of("an object", dict)
+    return RecordedAnswer(text, terms[text], bindings, answer["score"].number(), bounds, proofs)
+
+
+def _step(step: _Node, terms: dict[str, Term]) -> RecordedStep:
+    text = step["goal"].text()
+    return RecordedStep(
+        step["kind"].one_of(get_args(StepKind)),
+        text,
+        terms[text],
+        step["probability"].number(),
+        tuple([premise.whole() for premise in step["premises"].items()]),
+        step["source"].of("text", str, _NULL),
+        step["clause"].of("text", str, _NULL),
+        step["alternative"].of("a whole number", int, _NULL) or 0,
+    )

@@ -1,0 +1,1 @@
+"""Says why a goal has no proof."""

@@ -1,0 +1,128 @@
+"""Follows a failure down through the rules. Whether some goals hold is always the engine's word."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pyreason.errors import InputError
+from pyreason.language.program import Clause
+from pyreason.language.terms import Compound, Predicate, Term, arguments, has_functor, joined, predicate_of, subterms
+from pyreason.workbench.bodies import has_free_order, in_asking_order, looked_up, ways_through
+from pyreason.workbench.prover import Prover
+from pyreason.workbench.unifying import Bindings, as_written, numbered, renamed, resolved, unify
+from pyreason.workbench.why_not.findings import Attempt, Failure
+from pyreason.workbench.why_not.nearby import Nearby
+from pyreason.workbench.why_not.rules import Rules
+
+_WAYS_FOLLOWED = 3
+_RULES_FOLLOWED = 8
+_DEEPEST = 12
+_MOST_GOALS_EXPLAINED = 60
+
+
+class Progress(NamedTuple):
+    attempt: Attempt
+    calls: list[Term]
+    """The failed goal, as each of the best ways calls it."""
+
+
+def progress_of(goals: Sequence[Term], clause: Clause | None, prover: Prover) -> Progress:
+    """Asks for ever longer starts of a body, until one has no proof."""
+    if has_free_order(goals, prover.theory.plan.known):
+        goals = in_asking_order(goals, prover.soft)
+    ways: list[Bindings] = [{}]
+    total, place, cause = 1, 0, None
+    while place < len(goals):
+        start = joined(list(goals[: place + 1]))
+        try:
+            found = prover.find(start, _WAYS_FOLLOWED) if goals[place] != "fail" else None
+        except InputError as error:
+            found, cause = None, error.cause
+        if not (found and found.total):
+            break
+        total, ways = found.total, [unify(renamed(best, "found"), start, {}) or {} for best in found.best]
+        place += 1
+    shown = arguments(as_written((*(resolved(goal, ways[0]) for goal in goals[:place]), *goals[place:])))
+    if place == len(goals):
+        return Progress(Attempt(clause, list(shown), total, cause=_cause_beyond_body(clause)), [])
+    attempt = Attempt(clause, list(shown[:place]), total, shown[place], list(shown[place + 1 :]), cause)
+    return Progress(attempt, [] if cause else list(dict.fromkeys(resolved(goals[place], way) for way in ways)))
+
+
+def _cause_beyond_body(clause: Clause | None) -> str:
+    if clause and not clause.weight:
+        return "its probability is 0"
+    return "a cut, a negative head or a probability of 0 keeps it from being used"
+
+
+class Diagnosis:
+    """Fills in failures as it goes, so what was found is kept if the budget runs out."""
+
+    def __init__(self, prover: Prover, rules: Rules, nearby: Nearby) -> None:
+        self.exact_atoms: dict[str, None] = {}
+        """The atoms that failed lookups needed exactly."""
+        self._prover = prover
+        self._rules = rules
+        self._nearby = nearby
+        self._explained: set[Term] = set()
+
+    def explain(self, failure: Failure, goal: Term, above: tuple[Predicate, ...] = ()) -> None:
+        if has_functor(goal, "possibly", 1):
+            goal = goal.args[0]
+        predicate = predicate_of(looked_up(goal))
+        if numbered(goal) in self._explained:
+            failure.cause = "see above"
+            return
+        self._explained.add(numbered(goal))
+        if has_functor(goal, "\\+", 1):
+            failure.blocker = self._prover.best_proof(goal.args[0])
+        elif predicate in self._prover.theory.plan.known:
+            self._explain_lookup(failure, goal)
+            if looked_up(goal) is goal and self._rules.of(predicate):
+                self._explain_rules(failure, goal, above)
+        elif (ways := ways_through(goal)) != [[goal]]:
+            self._follow(failure, [progress_of(goals, None, self._prover) for goals in ways], above)
+
+    def _explain_lookup(self, failure: Failure, called: Term) -> None:
+        goal = looked_up(called)
+        failure.near_matches = self._nearby.near_matches(called)
+        if self._nearby.has_facts(predicate_of(goal)):
+            failure.cause = "not stored"
+            if isinstance(goal, Compound):
+                failure.similar_facts = self._nearby.similar_facts(goal)
+        elif goal is not called or not self._rules.of(predicate_of(goal)):
+            failure.cause = f"there are no facts of {predicate_of(goal)}"
+        if failure.cause and not self._prover.soft:
+            self.exact_atoms.update(dict.fromkeys(arg for arg in arguments(goal) if isinstance(arg, str)))
+
+    def _explain_rules(self, failure: Failure, goal: Term, above: tuple[Predicate, ...]) -> None:
+        if len(above) >= _DEEPEST or len(self._explained) > _MOST_GOALS_EXPLAINED:
+            failure.cause = "ask why-not about it to go on"
+            return
+        progress = [
+            progress_of([resolved(part, bindings) for part in goals], clause, self._prover)
+            for clause, goals, bindings in self._rules.branches(goal, {})
+        ]
+        if not progress:
+            failure.cause = f"{failure.cause}, and no rule's head fits" if failure.cause else "no rule's head fits"
+        self._follow(failure, progress, (*above, predicate_of(goal)))
+
+    def _follow(self, failure: Failure, progress: list[Progress], above: tuple[Predicate, ...]) -> None:
+        progress.sort(key=lambda one: -len(one.attempt.held))
+        failure.attempts = [one.attempt for one in progress]
+        for attempt, calls in progress[:_RULES_FOLLOWED]:
+            # Among many ways into a recursion, no one way's story is the reason.
+            if calls and attempt.ways > 1 and predicate_of(calls[0]) in above:
+                continue
+            for call in calls[:1]:
+                attempt.cases.append(Failure(as_written(call)))
+                self.explain(attempt.cases[0], call, above)
+            attempt.cases += filter(None, map(self._further_case, calls[1:]))
+
+    def _further_case(self, call: Term) -> Failure | None:
+        """The ways after the best are shown only where a negation or a weak match stops them."""
+        if has_functor(call, "\\+", 1):
+            return Failure(as_written(call), blocker=self._prover.best_proof(call.args[0]))
+        may_be_weak = self._prover.soft or any(has_functor(part, "~", 1) for part in subterms(call))
+        is_known = predicate_of(looked_up(call)) in self._prover.theory.plan.known
+        near = self._nearby.near_matches(call) if may_be_weak and is_known else []
+        return Failure(as_written(call), near_matches=near) if near else None
