@@ -19,10 +19,13 @@ from pyreason.kb.store import KnowledgeBase
 from pyreason.language.observations import observation
 from pyreason.language.program import Program
 from pyreason.language.terms import Compound, Predicate, Term
+from pyreason.learning.settings import MiningSettings
 from pyreason.matching.settings import MatchSettings
 from pyreason.places import shipped_file
 
 if TYPE_CHECKING:
+    from pyreason.evaluation.completion import CompletionReport
+    from pyreason.learning.learned import LearnedRules
     from pyreason.workbench.lint.report import LintReport
     from pyreason.workbench.verify.report import Verification
     from pyreason.workbench.why_not.findings import WhyNot
@@ -69,6 +72,10 @@ class Reasoner:
     @property
     def program(self) -> Program:
         return self._theory.program
+
+    @property
+    def matching(self) -> MatchSettings:
+        return self._matching
 
     def ask(
         self,
@@ -163,6 +170,25 @@ class Reasoner:
 
         with self._lock:
             return lint(self._theory, _listed(skip), soft, counts, Budget(timeout, memory))
+
+    def learn(self, settings: MiningSettings = MiningSettings()) -> "LearnedRules":  # noqa: B008
+        """Mine weighted rules from the knowledge base, as the text of a rule file."""
+        from pyreason.learning.learned import learn_rules
+
+        return learn_rules(self.kb, settings, self._matching)
+
+    def evaluate(
+        self,
+        test: str | os.PathLike[str],
+        *,
+        known: Paths = (),
+        columns: str | None = None,
+        labels: str | os.PathLike[str] | None = None,
+    ) -> "CompletionReport":
+        """How high the rules rank the facts of a table. Those of the `known` tables are filtered out of rankings."""
+        from pyreason.evaluation.completion import evaluate_completion
+
+        return evaluate_completion(self, test, _listed(known), columns, labels)
 
     def reload(self) -> None:
         """Read the rule files again. If one has a fault, the old rules stay."""

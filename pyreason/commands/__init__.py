@@ -5,7 +5,9 @@ from typing import Any
 import click
 
 from pyreason.commands.ask import ask
+from pyreason.commands.evaluate import evaluate
 from pyreason.commands.kb import kb
+from pyreason.commands.learn import learn
 from pyreason.commands.lint import lint
 from pyreason.commands.match import match
 from pyreason.commands.shell import shell
@@ -38,7 +40,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[ask, kb, lint, match, shell, verify, why_not],
+    commands=[ask, evaluate, kb, learn, lint, match, shell, verify, why_not],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pyreason-commonsense")

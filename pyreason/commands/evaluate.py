@@ -1,0 +1,42 @@
+"""`pyreason eval`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pyreason.commands.options import reasoner_options
+
+if TYPE_CHECKING:
+    from pyreason.reasoner import Reasoner
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+labels_option = click.option("--labels", type=FILE, help="A table of nodes and their words, where nodes are ids.")
+columns_option = click.option("--columns", metavar="A,B,C", help="The columns of the tables of facts, as in kb import.")
+
+
+@click.group("eval")
+def evaluate() -> None:
+    """Measure accuracy on a benchmark, beside controls."""
+
+
+@evaluate.command()
+@click.argument("test", type=FILE)
+@reasoner_options
+@click.option("--known", multiple=True, type=FILE, help="More true facts, to filter out of rankings. Repeatable.")
+@columns_option
+@labels_option
+@click.option("--format", "output_format", type=click.Choice(["text", "json"], case_sensitive=False), default="text")
+def completion(
+    test: Path,
+    reasoner: "Reasoner",
+    known: tuple[Path, ...],
+    columns: str | None,
+    labels: Path | None,
+    output_format: str,
+) -> None:
+    """Rank the head and the tail of each fact in TEST among all nodes, and report MRR and Hits@k."""
+    report = reasoner.evaluate(test, known=known, columns=columns, labels=labels)
+    click.echo(json.dumps(report.as_dict()) if output_format == "json" else report)

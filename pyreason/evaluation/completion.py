@@ -1,0 +1,97 @@
+"""Filtered ranking of held-out facts, in both directions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyreason.arrays import Flags, Floats
+from pyreason.errors import InputError
+from pyreason.evaluation.controls import by_frequency, by_similarity
+from pyreason.learning.held_out import File, HeldOut, read_held_out
+from pyreason.learning.programs import program_scorer
+from pyreason.learning.ranks import filtered_ranks
+from pyreason.learning.scoring import Scorer
+from pyreason.learning.words import node_vectors, read_labels
+from pyreason.matching.encoder import Encoder
+from pyreason.matching.vectors import Vectors
+
+if TYPE_CHECKING:
+    from pyreason.reasoner import Reasoner
+
+_CUTOFFS = (1, 3, 10)
+_FIGURES = ("mrr", *(f"hits@{cutoff}" for cutoff in _CUTOFFS))
+
+
+@dataclass(frozen=True)
+class CompletionReport:
+    """`ranks` has the rank of each test fact's tail, then that of each one's head. `subsets` mark some of them."""
+
+    ranks: Floats
+    controls: Mapping[str, Floats]
+    subsets: Mapping[str, Flags]
+    candidates: int
+    already_stored: int
+    """How many test facts the knowledge base holds, which makes the test too easy."""
+
+    @property
+    def mrr(self) -> float:
+        return float((1 / self.ranks).mean())
+
+    def as_dict(self) -> dict[str, Any]:
+        sizes = {"candidates": self.candidates, "already_stored": self.already_stored}
+        subsets = {name: self._figures(rows) for name, rows in self.subsets.items()}
+        return self._figures(np.ones(len(self.ranks), np.bool_)) | sizes | {"subsets": subsets}
+
+    def __str__(self) -> str:
+        whole = self.as_dict()
+        lines = [f"{'':22}{'queries':>8}{'MRR':>8}" + "".join(f"{name.capitalize():>9}" for name in _FIGURES[1:])]
+        for name, part in {"all": whole, **whole["subsets"]}.items():
+            lines.append(_row(name, f"{part['queries']:,}", part))
+            if part["queries"]:
+                lines += [_row(f"  {control} alone", "", figures) for control, figures in part["controls"].items()]
+        lines.append(f"\nFiltered ranks among {self.candidates:,} nodes, in both directions; figures are percentages.")
+        if self.already_stored:
+            lines.append(f"The knowledge base already holds {self.already_stored:,} of the test facts.")
+        return "\n".join(lines)
+
+    def _figures(self, rows: Flags) -> dict[str, Any]:
+        controls = {name: _metrics(ranks[rows]) for name, ranks in self.controls.items()}
+        return _metrics(self.ranks[rows]) | {"queries": int(rows.sum()), "controls": controls}
+
+
+def evaluate_completion(
+    reasoner: "Reasoner", test: File, known: Sequence[File], columns: str | None, labels: File | None
+) -> CompletionReport:
+    kb = reasoner.kb
+    if not len(kb) or not reasoner.program.clauses:
+        raise InputError("name a knowledge base with --kb, and the rules to evaluate with -r")
+    held_out = read_held_out(kb, test, known, columns)
+    words = {} if labels is None else read_labels(labels, kb)
+    vectors = node_vectors(held_out.nodes, Encoder(reasoner.matching.encoder), words)
+    return report_of(program_scorer(reasoner, held_out.nodes, held_out.graph), held_out, vectors)
+
+
+def report_of(scorer: Scorer, held_out: HeldOut, vectors: Vectors) -> CompletionReport:
+    graph, known, queries = held_out.graph, held_out.known, held_out.tested.both_ways()
+    ranks, _ = filtered_ranks(scorer, queries, known, "ranking")
+    controls = {"frequency": by_frequency(graph), "encoder": by_similarity(vectors)}
+    control_ranks = {name: filtered_ranks(own, queries, known, f"{name} control")[0] for name, own in controls.items()}
+    subsets = {
+        "unseen": np.maximum(queries.sources, queries.targets) >= held_out.nodes.seen_count,
+        "unlinked": ~graph.are_linked(queries.sources, queries.targets),
+    }
+    places, edges = graph.between(queries.sources, queries.targets)
+    stored = int((graph.edges.links[edges] == queries.links[places]).sum()) // 2
+    return CompletionReport(ranks, control_ranks, subsets, graph.node_count, stored)
+
+
+def _metrics(ranks: Floats) -> dict[str, Any]:
+    columns = 1 / ranks, *(ranks <= cutoff for cutoff in _CUTOFFS)
+    return {name: float(column.mean()) if len(ranks) else None for name, column in zip(_FIGURES, columns, strict=True)}
+
+
+def _row(name: str, queries: str, figures: Mapping[str, Any]) -> str:
+    cells = ["-" if figures[key] is None else f"{100 * figures[key]:.1f}" for key in _FIGURES]
+    return f"{name:22}{queries:>8}{cells[0]:>8}" + "".join(f"{cell:>9}" for cell in cells[1:])

@@ -1,0 +1,1 @@
+"""Learning rules and models from a knowledge base, and completing it."""

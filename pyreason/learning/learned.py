@@ -1,0 +1,41 @@
+"""Learning a knowledge base's rules, as a rule file."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyreason.errors import InputError
+from pyreason.kb.replacing import replacing
+from pyreason.kb.store import KnowledgeBase
+from pyreason.learning.clauses import ClauseShapes
+from pyreason.learning.graph import Graph
+from pyreason.learning.mining import Miner
+from pyreason.learning.nodes import Nodes
+from pyreason.learning.settings import MiningSettings
+from pyreason.learning.walking import Walker
+from pyreason.learning.weak_steps import WeakSteps
+from pyreason.matching.settings import MatchSettings
+
+
+@dataclass(frozen=True)
+class LearnedRules:
+    """The text of a rule file, and how many of its clauses were mined or weighed."""
+
+    text: str
+    count: int
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with replacing(Path(path)) as stream:
+            stream.write(self.text.encode())
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def learn_rules(kb: KnowledgeBase, settings: MiningSettings, matching: MatchSettings) -> LearnedRules:
+    if not len(kb):
+        raise InputError("there are no facts to learn from; name a knowledge base with --kb")
+    nodes, graph = Nodes(kb), Graph.of(kb)
+    rules = Miner(Walker(graph, WeakSteps(graph, nodes, matching)), settings).rules()
+    title = f"{len(rules):,} rules mined from {len(kb):,} facts, with {settings}."
+    return LearnedRules(ClauseShapes(nodes, graph.relations).file_text(title, rules), len(rules))

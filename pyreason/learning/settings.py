@@ -1,0 +1,28 @@
+"""What a user can choose about learning."""
+
+from dataclasses import dataclass
+
+from pyreason.errors import InputError
+
+MAX_DEPTH = 3
+
+
+@dataclass(frozen=True)
+class MiningSettings:
+    """`seconds` is turned into an amount of work that takes about so long on one core, so the result never varies."""
+
+    depth: int = MAX_DEPTH
+    weak: bool = False
+    constants: bool = True
+    min_support: int = 2
+    max_rules: int = 20_000
+    seconds: float = 120
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.depth <= MAX_DEPTH:
+            raise InputError(f"the depth must be from 1 to {MAX_DEPTH}, not {self.depth}")
+        if self.min_support < 2:
+            raise InputError(f"a rule needs the support of at least 2 facts, not {self.min_support}")
+        if self.max_rules < 1 or self.seed < 0 or not 0 < self.seconds < 1e9:
+            raise InputError("the number of rules and the time budget must be positive, and the seed not negative")

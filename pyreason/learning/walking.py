@@ -1,0 +1,119 @@
+"""The groundings of mined rules, counted for many queries at once. Proofs are the engine's work."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pyreason.arrays import Floats, Ints, expand_ranges, run_starts
+from pyreason.learning.graph import Graph, equal_spans
+from pyreason.learning.rules import ANY, Anchors, Chain
+
+if TYPE_CHECKING:
+    from pyreason.learning.weak_steps import WeakSteps
+
+_ROWS_AT_ONCE = 1 << 17
+
+
+class Groundings(NamedTuple):
+    """Grounding `i` answers the query `queries[i]` with `targets[i]`; its body holds with `probabilities[i]`."""
+
+    queries: Ints
+    targets: Ints
+    probabilities: Floats
+
+
+class Walker:
+    def __init__(self, graph: Graph, weak_steps: "WeakSteps | None" = None) -> None:
+        self.graph = graph
+        self._weak_steps = weak_steps
+
+    def chain(self, sources: Ints, chain: Chain, by_other_nodes: bool = False) -> Iterator[Groundings]:
+        """With `by_other_nodes`, a weak chain does not start at the source itself."""
+        if not chain.weak:
+            return self._onward(np.arange(len(sources)), [sources], np.ones(len(sources)), chain.links)
+        assert self._weak_steps is not None
+        first = self._weak_steps.groundings(sources, chain.links[0], by_other_nodes)
+        return self._onward(
+            first.queries, [sources[first.queries], first.targets], first.probabilities, chain.links[1:]
+        )
+
+    def anchors(self, sources: Ints, link: int, anchors: Anchors) -> Iterator[tuple[Ints, Groundings]]:
+        """Groundings, with the row of each one's rule."""
+        yield from self._to_constants(sources, anchors, np.flatnonzero(anchors.links == link))
+        yield from self._from_constants(sources, anchors, np.flatnonzero(anchors.links == link ^ 1))
+
+    def _onward(
+        self, queries: Ints, visited: list[Ints], probabilities: Floats, links: tuple[int, ...]
+    ) -> Iterator[Groundings]:
+        if not links:
+            yield Groundings(queries, visited[-1], probabilities)
+            return
+        for rows, edges in pieces(*self.graph.spans(visited[-1], links[0])):
+            targets = self.graph.edges.targets.take(edges)
+            is_new = np.logical_and.reduce([nodes.take(rows) != targets for nodes in visited])
+            rows, edges = rows[is_new], edges[is_new]
+            earlier = [nodes.take(rows) for nodes in visited] if links[1:] else []
+            joint = probabilities.take(rows) * self.graph.edge_probabilities.take(edges)
+            yield from self._onward(queries.take(rows), [*earlier, targets[is_new]], joint, links[1:])
+
+    def _to_constants(self, sources: Ints, anchors: Anchors, rules: Ints) -> Iterator[tuple[Ints, Groundings]]:
+        graph, width = self.graph, self.graph.node_count + 1
+        keys = anchors.bodies[rules] * width + anchors.ends[rules]
+        order = keys.argsort(kind="stable")
+        queries, edges = graph.leaving(sources)
+        bodies = graph.edges.links[edges] * width
+        for wanted in (bodies + graph.edges.targets[edges], bodies + ANY):
+            for rows, places in pieces(*equal_spans(keys[order], wanted)):
+                fired, asked = rules[order[places]], queries[rows]
+                yield self._checked(anchors, fired, edges[rows], asked, sources[asked], anchors.constants[fired], True)
+
+    def _from_constants(self, sources: Ints, anchors: Anchors, rules: Ints) -> Iterator[tuple[Ints, Groundings]]:
+        graph = self.graph
+        rules = rules[anchors.constants[rules].argsort(kind="stable")]
+        queries, places = expand_ranges(*equal_spans(anchors.constants[rules], sources))
+        fired = rules[places]
+        is_open = anchors.ends[fired] == ANY
+        closed, opened = np.flatnonzero(~is_open), np.flatnonzero(is_open)
+        for rows, edges in pieces(*graph.spans(anchors.ends[fired[closed]], anchors.bodies[fired[closed]] ^ 1)):
+            found = graph.edges.targets[edges]
+            yield self._checked(anchors, fired[closed[rows]], edges, queries[closed[rows]], found, found, False)
+        for rows, places in pieces(*graph.link_spans(anchors.bodies[fired[opened]])):
+            edges = graph.edges_by_link[places]
+            found = graph.edges.sources[edges]
+            yield self._checked(anchors, fired[opened[rows]], edges, queries[opened[rows]], found, found, True)
+
+    def _checked(
+        self, anchors: Anchors, rules: Ints, edges: Ints, queries: Ints, xs: Ints, targets: Ints, leave_x: bool
+    ) -> tuple[Ints, Groundings]:
+        """X is not the constant, and a fact does not prove itself. `leave_x` says which way the edges run."""
+        constants = anchors.constants[rules]
+        ends = (self.graph.edges.targets if leave_x else self.graph.edges.sources)[edges]
+        kept = (xs != constants) & ((anchors.bodies[rules] != anchors.links[rules]) | (ends != constants))
+        return rules[kept], Groundings(queries[kept], targets[kept], self.graph.edge_probabilities[edges[kept]])
+
+
+def pieces(first: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """`expand_ranges`, a cache-sized piece at a time."""
+    starts = np.flatnonzero(run_starts((counts.cumsum() - counts) // _ROWS_AT_ONCE)).tolist()
+    for start, stop in pairwise([*starts, len(counts)]):
+        rows, members = expand_ranges(first[start:stop], counts[start:stop])
+        if len(rows):
+            yield rows + start, members
+
+
+def summed(keys: Ints, values: Floats, key_count: int) -> tuple[Ints, Floats]:
+    """The distinct keys in order, and the sum of each one's values, which must be positive."""
+    if key_count <= 16 * len(keys):
+        sums = np.bincount(keys, values, key_count)
+        found = np.flatnonzero(sums)
+        return found, sums[found].astype(np.float64, copy=False)
+    order = keys.argsort()
+    starts = np.flatnonzero(run_starts(keys[order]))
+    return keys[order[starts]], np.add.reduceat(values[order], starts)
+
+
+def surprise(probabilities: Floats) -> Floats:
+    """`-log(1 - p)`, which adds up over independent causes. Certainty is cut off where a float stops telling."""
+    return -np.log1p(-np.minimum(probabilities, 1 - 1e-16))

@@ -1,0 +1,158 @@
+import re
+
+import numpy as np
+import pytest
+from learning_samples import families, imported, tangle
+from problog import get_evaluatable
+from problog.program import PrologString
+
+from pyreason import Compound, InputError, MatchSettings, MiningSettings, Reasoner, Var
+from pyreason.learning.clauses import ClauseShapes, link_goal
+from pyreason.learning.graph import Graph
+from pyreason.learning.nodes import Nodes
+from pyreason.learning.programs import program_scorer
+from pyreason.learning.scoring import RuleScorer
+
+
+@pytest.fixture(scope="module")
+def family_kb(tmp_path_factory):
+    return imported(tmp_path_factory.mktemp("families"), families())
+
+
+@pytest.fixture(scope="module")
+def family_rules(family_kb):
+    return Reasoner(kb=family_kb).learn().text
+
+
+def counted_and_asked(reasoner):
+    nodes, graph = Nodes(reasoner.kb), Graph.of(reasoner.kb)
+    scorer, sources = program_scorer(reasoner, nodes, graph), np.arange(len(nodes))
+    assert isinstance(scorer, RuleScorer)
+    counted = np.stack([scorer(sources, link) for link in range(graph.link_count)])
+    asked = np.zeros_like(counted)
+    for link in range(graph.link_count):
+        goals = [link_goal(graph.relations, link, text, Var("X")) for text in nodes.texts(sources)]
+        for source, answers in enumerate(reasoner.ask_many(goals, proofs=0)):
+            for answer in answers:
+                asked[link, source, nodes.find(answer.bindings["X"])] = answer.score
+    return counted, asked
+
+
+def test_planted_rules_are_found_and_noise_is_not(family_rules):
+    chain = r"grandparent\(X, Y\) :- stored\(parent\(X, A\)\), stored\(parent\(A, Y\)\), X \\== A, X \\== Y, A \\== Y\."
+    found = re.search(
+        rf"% support 80 of 80 \(100.0%\), as in grandparent\('ann \d+', .*\n([\d.]+)::{chain}", family_rules
+    )
+    assert float(found[1]) > 0.9
+    assert float(re.search(r"([\d.]+)::spouse\(X, Y\) :- stored\(spouse\(Y, X\)\)", family_rules)[1]) > 0.9
+    assert "::speaks(X, portuguese) :- stored(lives_in(X, 'São Paulo')), X \\== portuguese." in family_rules
+    assert all(float(weight) < 0.2 for weight in re.findall(r"^(\S+)::greets", family_rules, re.MULTILINE))
+
+
+def test_a_weight_is_the_chance_of_one_grounding(tmp_path):
+    """Each of three witnesses causes a rumour three times in ten, so the rule's confidence is 0.66."""
+    chance, facts = np.random.default_rng(0), []
+    for pair in range(400):
+        facts += [(f"x{pair}", "tells", f"w{pair}.{witness}") for witness in range(3)]
+        facts += [(f"w{pair}.{witness}", "visits", f"y{pair}") for witness in range(3)]
+        facts += [(f"x{pair}", "reaches", f"y{pair}")] * bool((chance.random(3) < 0.3).any())
+        facts += [(f"x{pair}", "reaches", f"home{pair}"), (f"guest{pair}", "reaches", f"y{pair}")]
+    text = Reasoner(kb=imported(tmp_path, facts)).learn(MiningSettings(depth=2)).text
+    assert float(re.search(r"(\S+)::reaches\(X, Y\) :- stored\(tells", text)[1]) == pytest.approx(0.3, abs=0.04)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_mined_rules_are_scored_as_ask_answers_them(tmp_path, seed):
+    kb = imported(tmp_path, tangle(seed))
+    text = Reasoner(kb=kb).learn(MiningSettings(max_rules=40)).text
+    text += "0.2::p(X, n1) :- stored(p(X, A)), X \\== n1, A \\== n1. 0.3::q(n2, X) :- stored(r(_, X)), X \\== n2."
+    text += " 0.4::r(n3, X) :- stored(r(n4, X)), X \\== n3. 0.1::r(X, n3) :- stored(r(n3, X)), X \\== n3."
+    counted, asked = counted_and_asked(Reasoner(kb=kb, source=text))
+    assert ((asked > 0) & (asked < 1)).sum() > 200
+    np.testing.assert_allclose(counted, asked, atol=1e-9)
+
+
+def test_uncertain_facts_are_overrated_only_slightly(tmp_path):
+    kb = imported(tmp_path, tangle(0, count=50, weighted=True))
+    counted, asked = counted_and_asked(Reasoner(kb=kb, source=Reasoner(kb=kb).learn(MiningSettings(max_rules=8)).text))
+    assert ((counted > 0) == (asked > 0)).all()
+    assert -1e-9 < (counted - asked).min() < (counted - asked).max() < 0.05
+
+
+def test_weak_rules_are_mined_and_scored_as_ask_answers_them(tmp_path):
+    pairs = [("sofa", "couch"), ("car", "automobile"), ("doctor", "physician"), ("kid", "child"), ("movie", "film")]
+    places = ["lounge", "garage", "clinic", "playground", "cinema"]
+    facts = [(word, "found_in", place) for pair, place in zip(pairs, places, strict=True) for word in pair]
+    kb = imported(tmp_path, [*facts, ("sofa", "found_in", "attic")])
+    matching = MatchSettings(matcher="cosine", threshold=0.7)
+    text = Reasoner(kb=kb, matching=matching).learn(MiningSettings(depth=1, weak=True, constants=False)).text
+    assert "::found_in(X, Y) :- stored(found_in(~X, ~Y)), X \\== Y." in text
+    reasoner = Reasoner(kb=kb, source=text, matching=matching)
+    assert "attic" in [answer.bindings["X"] for answer in reasoner.ask("found_in(couch, X)")]
+    np.testing.assert_allclose(*counted_and_asked(reasoner), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        "0.5::spouse(X, Y) :- stored(spouse(Y, X)).",
+        "0.5::spouse(X, Y) :- spouse(Y, X), X \\== Y.",
+        "0.5::spouse(X, Y) :- stored(spouse(Y, ~X)), X \\== Y.",
+        "0.5::spouse(X, X) :- stored(parent(X, X)), X \\== X.",
+        "0.5::spouse(X, Y) :- stored(parent(X, A)), stored(parent(B, Y)), X \\== A, X \\== Y, A \\== Y.",
+        "0.5::speaks(X, english) :- stored(speaks(X, _)), X \\== english.",
+        "0.5::speaks(X, english) :- stored(lives_in(X, X)), X \\== english.",
+    ],
+)
+def test_a_clause_that_only_resembles_a_mined_one_is_left_to_the_engine(family_kb, clause):
+    reasoner = Reasoner(kb=family_kb, source=clause)
+    assert ClauseShapes(Nodes(reasoner.kb), list(reasoner.kb.relations)).rules_of(reasoner.program) is None
+
+
+def test_stock_problog_agrees(tmp_path, cli):
+    kb = imported(tmp_path, tangle(3, nodes=8, count=30, weighted=True))
+    rules = Reasoner(kb=kb).learn(MiningSettings(max_rules=12)).text
+    cli("kb", "export", "--kb", kb, "--format", "problog", "-o", tmp_path / "kb.pl")
+    program = PrologString(f"{(tmp_path / 'kb.pl').read_text()}{rules}query(p(_, _)). query(q(_, _)).")
+    theirs = get_evaluatable("sdd").create_from(program).evaluate()
+    reasoner = Reasoner(kb=kb, source=rules)
+    ours = {answer.goal: answer.score for goal in ("p(X, Y)", "q(X, Y)") for answer in reasoner.ask(goal)}
+    assert sum(reasoner.kb.find(goal.name, *goal.args) is None for goal in ours) > 5
+    assert ours == pytest.approx({Compound(g.functor, tuple(map(str, g.args))): p for g, p in theirs.items() if p})
+
+
+def test_the_same_seed_gives_the_same_file(tmp_path, cli):
+    kb = imported(tmp_path, tangle(0, nodes=60, count=900))
+    runs = [cli("learn", "--kb", kb, "--seconds", 0.1, "--seed", seed).stdout for seed in (1, 1, 2)]
+    bodies = [run.partition("\n")[2] for run in runs]
+    assert bodies[0] == bodies[1] != bodies[2]
+
+
+def test_options_limit_the_rules(family_kb, cli, tmp_path):
+    result = cli("learn", "--kb", family_kb, "--depth", 1, "--no-constants", "-o", tmp_path / "rules.pl")
+    assert result.stderr == f"1 rule written to {tmp_path / 'rules.pl'}\n"
+    assert [str(clause.head) for clause in Reasoner(tmp_path / "rules.pl", family_kb).program.clauses] == [
+        "spouse(X, Y)"
+    ]
+    assert cli("learn", "--kb", family_kb, "--max-rules", 3).stdout.count("::") == 3
+    assert "::" not in cli("learn", "--kb", family_kb, "--min-support", 1000).stdout
+
+
+def test_one_fact_gives_no_rules(tmp_path):
+    assert Reasoner(kb=imported(tmp_path, [("a", "p", "b")])).learn().count == 0
+
+
+def test_bad_input_is_refused_before_mining(family_kb, cli, tmp_path):
+    assert "--kb" in cli("learn").stderr
+    assert "there is no folder" in cli("learn", "--kb", family_kb, "-o", tmp_path / "no" / "rules.pl").stderr
+    assert cli("learn", "--kb", family_kb, "--seconds", "nan").exit_code == 2
+    assert "knowledge base's own file" in cli("learn", "--kb", family_kb, "-o", family_kb / "facts.kb").stderr
+    with pytest.raises(InputError, match="no facts to learn from"):
+        Reasoner(source="a.").learn()
+
+
+def test_the_transitive_rule_of_countries_is_recovered(data, cli, tmp_path):
+    cli("kb", "import", data / "kg/countries/countries_S1.tsv", "--kb", tmp_path / "kb")
+    text = cli("learn", "--kb", tmp_path / "kb").stdout
+    best = re.search(r"^\S+::located_in.*", text, re.MULTILINE)[0]
+    assert "(X, Y) :- stored(located_in(X, A)), stored(located_in(A, Y))," in best
