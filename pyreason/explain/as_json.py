@@ -32,7 +32,7 @@ def render(answers: "Answers") -> Iterator[str]:
     for answer in answers:
         record = answer_record(answer)
         if answer.proofs:
-            record["proofs"] = [_proof_record(proof, recorded) for proof in answer.proofs]
+            record["proofs"] = [proof_record(proof, recorded) for proof in answer.proofs]
         if answer.influences:
             record["influences"] = [influence_record(influence) for influence in answer.influences]
         yield separator + encode(record)
@@ -51,7 +51,7 @@ def _context_record(context: "Context") -> dict[str, Any]:
     }
 
 
-def _proof_record(proof: Proof, recorded: Callable[[Step], dict[str, Any]]) -> dict[str, Any]:
+def proof_record(proof: Proof, recorded: Callable[[Step], dict[str, Any]]) -> dict[str, Any]:
     indexes = {step: index for index, step in enumerate(proof.steps())}
     steps = [{**recorded(step), "premises": [indexes[premise] for premise in step.premises]} for step in indexes]
     return {"score": proof.score, "root": len(steps) - 1, "steps": steps}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pyreason.explain.as_json import _proof_record
+from pyreason.explain.as_json import proof_record
 from pyreason.explain.records import answer_record, step_record
 from pyreason.language.terms import Term
 from pyreason.language.writing import term_text
@@ -56,7 +56,7 @@ def _attempt(attempt: Attempt) -> dict[str, Any]:
 
 
 def _proof(proof: Proof) -> dict[str, Any]:
-    return _proof_record(proof, step_record)
+    return proof_record(proof, step_record)
 
 
 def _texts(terms: Iterable[Term]) -> list[str]:
