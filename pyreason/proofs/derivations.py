@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyreason.arrays import Ints, concatenated, offsets
+from pyreason.language.terms import Term, predicate_of
 from pyreason.proofs.graph import Batch, ProofGraph
 from pyreason.proofs.ground import Groups
 
@@ -61,6 +62,11 @@ class Derivations:
 def may_contradict(graph: ProofGraph) -> bool:
     """Whether the graph has a negation or an annotated disjunction."""
     return any(len(batch.negated) or is_disjunction(batch) for batch in graph.batches)
+
+
+def is_helper(term: Term) -> bool:
+    """Whether an atom is the engine's own, and leaves no step in a proof."""
+    return predicate_of(term).name.startswith("$")
 
 
 def is_disjunction(batch: Batch) -> bool:

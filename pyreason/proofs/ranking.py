@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pyreason.budget import Budget
 from pyreason.language.terms import Term
-from pyreason.proofs.derivations import Derivation, may_contradict
+from pyreason.proofs.derivations import Derivation, is_helper, may_contradict
 from pyreason.proofs.forest import Forest, Tree
 from pyreason.proofs.proof import Proof
 from pyreason.proofs.scores import BestProofs
@@ -123,7 +123,8 @@ class _Deviations:
         while True:
             node = above.tree.node
             # An atom may hand on the proof of another node with its term, such as its stored fact.
-            is_relay = len(premises) == 1 and term(premises[0]) == term(node)
+            is_twin = len(premises) == 1 and term(premises[0]) == term(node)
+            is_relay = is_twin or any(is_helper(term(premise)) for premise in premises)
             banned.update([node] if is_relay else [node, term(node)])
             if above.parent is None:
                 return banned

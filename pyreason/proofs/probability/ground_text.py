@@ -10,7 +10,7 @@ from problog.engine import DefaultEngine
 from pyreason.kb.writers import problog_annotation, problog_atom
 from pyreason.language.terms import Compound, Term, Var, arguments, make_term, map_leaves, operands, predicate_of
 from pyreason.language.writing import term_text
-from pyreason.proofs.derivations import Derivation, Derivations
+from pyreason.proofs.derivations import Derivation, Derivations, is_helper
 from pyreason.proofs.graph import ALWAYS, ProofGraph
 
 _DIRECTIVES = frozenset({"query/1", "evidence/1", "evidence/2", "not/1"})
@@ -102,7 +102,7 @@ class _Writer:
             if len(only.premises) != 1 or only.negated or only.weight < 1:
                 break
             term = self._graph.term(node)
-            if not predicate_of(term).name.startswith("$") and term != self._graph.term(only.premises[0]):
+            if not is_helper(term) and term != self._graph.term(only.premises[0]):
                 break
             node = only.premises[0]
         return node

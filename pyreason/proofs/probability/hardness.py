@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from pyreason.arrays import Flags, Ints, distinct
+from pyreason.components import strong_components
 from pyreason.proofs.ground import GroundProgram, Groups
 from pyreason.proofs.probability.layouts import is_narrow
 from pyreason.proofs.probability.rules import Task
@@ -42,7 +43,7 @@ def behind_hopeless_cycles(program: GroundProgram, may_cycle: Flags) -> Flags:
     hopeless = []
     if (may_cycle.take(heads) & is_choice).sum() >= _LARGE_CYCLE_CHOICES:
         links = may_cycle.take(program.atoms)
-        cycles = _strong_components(heads[links], program.atoms[links], program.atom_count)
+        cycles = _cycle_numbers(heads[links], program.atoms[links], program.atom_count)
         inside = cycles.take(heads) == cycles.take(program.atoms)
         chancy = program.rules_with(inside).take(program.owners) & is_choice
         pairs = distinct(cycles.take(heads[chancy]) * program.atom_count + program.atoms[chancy])
@@ -55,12 +56,15 @@ def behind_hopeless_cycles(program: GroundProgram, may_cycle: Flags) -> Flags:
     return program.dependents(np.array(hopeless, np.int64))
 
 
-def _strong_components(sources: Ints, targets: Ints, count: int) -> Ints:
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    matrix = coo_array((np.ones(len(sources)), (sources, targets)), shape=(count, count))
-    return connected_components(matrix.tocsr(), connection="strong")[1].astype(np.int64)
+def _cycle_numbers(sources: Ints, targets: Ints, count: int) -> Ints:
+    """A number for each vertex, which is the same within a strongly connected component."""
+    edges = Groups(sources, count)
+    starts, successors = edges.starts.tolist(), targets.take(edges.order).tolist()
+    numbers = np.arange(count)
+    for members in strong_components(distinct(targets).tolist(), lambda at: successors[starts[at] : starts[at + 1]]):
+        if len(members) > 1:
+            numbers[members] = members[0]
+    return numbers
 
 
 def _undirected(first: Ints, second: Ints) -> dict[int, set[int]]:

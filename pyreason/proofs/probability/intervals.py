@@ -45,7 +45,15 @@ class Intervals:
             visits -= self._sweep(self._stale) + _SWEEP_COST
 
     def given(self, evidence: int, atoms: Ints) -> tuple[Floats, Floats]:
-        """Bounds of the atoms on the condition that another one holds."""
+        """Bounds of the atoms on the condition that another one, which has a single rule, holds."""
+        low, high = self._conditioned(evidence, atoms)
+        observed = self.program.literals.take(self.program.bodies(self.program.rules.of(evidence))[1])
+        for value, literals in enumerate((2 * atoms + 1, 2 * atoms)):
+            is_observed = np.isin(literals, observed)
+            low[is_observed] = high[is_observed] = value
+        return low, high
+
+    def _conditioned(self, evidence: int, atoms: Ints) -> tuple[Floats, Floats]:
         floor, low = self.low[evidence], self.low[atoms]
         favoured = low * (self.is_increasing[atoms] & self.is_increasing[evidence] & ~self.program.is_choice[atoms])
         if floor < SMALLEST * 2:

@@ -1,0 +1,76 @@
+"""Seeded random programs: pyreason against ProbLog, against every world, and against itself.
+
+Where ProbLog gives another answer or none, the worlds decide. The exit status is 1 if any check found a fault.
+"""
+
+import argparse
+import signal
+import sys
+from collections import Counter
+from itertools import count, islice
+from pathlib import Path
+
+sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tests", "tests/probability")]
+
+import brute_force
+from comparing import agree, by_problog, by_pyreason, unsound_bounds
+from random_programs import random_program
+from tqdm import tqdm
+
+MOST_GROUND_RULES = 60
+"""Both systems take minutes on some larger programs."""
+PROBLOG_SECONDS = 5
+
+
+def problog_or_error(source):
+    def stop(*_):
+        raise TimeoutError
+
+    signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, PROBLOG_SECONDS)
+    try:
+        return by_problog(source)
+    except Exception as error:
+        return error
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def outcomes(program):
+    reasoner = program.reasoner()
+    ours = by_pyreason(reasoner, timeout=60)
+    try:
+        is_right = agree(ours, brute_force.probabilities(program))
+        yield "every world: agrees" if is_right else "FAULT: every world gives another answer"
+    except brute_force.TooLarge:
+        is_right = False
+
+    theirs = problog_or_error(program.without_marks().source)
+    if isinstance(theirs, Exception):
+        yield f"ProbLog: ends in {type(theirs).__name__}"
+    elif agree(ours, theirs):
+        yield "ProbLog: agrees"
+    else:
+        yield "ProbLog: differs, and is wrong" if is_right else "FAULT: ProbLog gives another answer"
+
+    if ours is not None:
+        yield "FAULT: unsound bounds" if unsound_bounds(reasoner, ours) else "bounds: hold the exact value"
+    is_same = agree(ours, by_pyreason(reasoner, force_prolog=True, timeout=60))
+    yield "the two grounders: agree" if is_same else "FAULT: the two grounders differ"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--programs", type=int, default=2000)
+    parser.add_argument("--first-seed", type=int, default=0)
+    arguments = parser.parse_args()
+    seeded = ((seed, random_program(seed)) for seed in count(arguments.first_seed))
+    small = (pair for pair in seeded if len(brute_force.ground_rules(pair[1])) <= MOST_GROUND_RULES)
+    tally = Counter()
+    for seed, program in tqdm(islice(small, arguments.programs), total=arguments.programs, disable=None):
+        for outcome in outcomes(program):
+            tally[outcome] += 1
+            if "FAULT" in outcome or "differs" in outcome:
+                tqdm.write(f"seed {seed}: {outcome}")
+    print("\n".join(f"{number:6,}  {outcome}" for outcome, number in sorted(tally.items())))
+    sys.exit(any("FAULT" in outcome for outcome in tally))

@@ -1,0 +1,100 @@
+import json
+import os
+import random
+import signal
+import threading
+import time
+
+import networkx
+import psutil
+import pytest
+
+from pyreason import Reasoner
+
+TRANSITIVE = "p(X, Y) :- e(X, Y).\np(X, Z) :- p(X, Y), p(Y, Z).\n"
+
+
+def tangle(nodes, edges):
+    """Too dense to compile."""
+    rng = random.Random(0)
+    return {pair: rng.choice([0.2, 0.4, 0.6]) for pair in networkx.gnm_random_graph(nodes, edges, 0, True).edges}
+
+
+def text(edges, rules=TRANSITIVE):
+    return "".join(f"{weight}::e({x}, {y}).\n" for (x, y), weight in edges.items()) + rules
+
+
+def sampled(edges, samples):
+    """How often 0 reaches each other node."""
+    rng, reached = random.Random(0), dict.fromkeys((y for _, y in edges), 0)
+    for _ in range(samples):
+        world = networkx.DiGraph([pair for pair, weight in edges.items() if rng.random() < weight])
+        for node in networkx.descendants(world, 0) if 0 in world else ():
+            reached[node] += 1 / samples
+    return reached
+
+
+def test_hundreds_of_cyclic_edges_give_bounds_around_the_sampled_value():
+    edges = tangle(200, 800)
+    answers, shares = list(Reasoner(source=text(edges)).ask("p(0, X), X \\== 0")), sampled(edges, 1000)
+    assert len(answers) > 150 and sum(answer.bounds is not None for answer in answers) > 150
+    for answer in answers:
+        low, high = answer.bounds or (answer.score, answer.score)
+        assert answer.proofs[0].score * (1 - 1e-12) <= low == answer.score
+        assert low - 0.06 < shares[answer.bindings["X"]] < high + 0.06
+
+
+def test_bounds_tighten_with_time():
+    reasoner = Reasoner(source=text(tangle(200, 800)))
+    hasty, patient = (reasoner.ask("p(0, 1)", timeout=seconds)[0].bounds for seconds in (0.05, 3))
+    assert hasty[0] < patient[0] < patient[1] <= hasty[1]
+
+
+def test_bounds_on_every_answer_are_complete(cli, tmp_path):
+    (tmp_path / "tangle.pl").write_text(text(tangle(60, 300)))
+    result = cli("ask", "p(0, 1)", "-r", tmp_path / "tangle.pl", "--timeout", 1, "--format", "json")
+    report = json.loads(result.stdout)
+    assert (result.exit_code, report["complete"]) == (0, True)
+    assert report["answers"][0]["score"] == report["answers"][0]["bounds"][0] < report["answers"][0]["bounds"][1]
+
+
+def test_an_answer_that_is_evidence_is_exact_however_hard_the_rest():
+    reasoner = Reasoner(source=text(tangle(60, 300)))
+    (answer,) = reasoner.ask("p(0, 1)", evidence=["p(0, 1)"], timeout=1)
+    assert (answer.score, answer.bounds) == (1, None)
+
+
+def test_influence_on_a_hard_answer_is_marked_as_bounds():
+    (answer,) = Reasoner(source=text(tangle(200, 800))).ask("p(0, 1)", influence=True, timeout=1.5)
+    assert answer.influences and not any(each.exact for each in answer.influences)
+
+
+def test_compiling_stays_within_the_memory_budget():
+    reasoner, process, peak, done = Reasoner(source=text(tangle(30, 150))), psutil.Process(), [0], threading.Event()
+
+    def watch():
+        while not done.wait(0.05):
+            try:
+                peak.append(sum(child.memory_full_info().uss for child in process.children()))
+            except psutil.NoSuchProcess:
+                continue
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        (answer,) = reasoner.ask("p(0, 1)", memory=60, timeout=5)
+    finally:
+        done.set()
+        watcher.join()
+    assert answer.bounds and 0 < max(peak) < 400 * 2**20
+
+
+def test_ctrl_c_stops_compiling_and_leaves_the_reasoner_usable():
+    reasoner, before = Reasoner(source=text(tangle(30, 150))), psutil.Process().children()
+    threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+    start = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        reasoner.ask("p(0, 1)", timeout=100)
+    assert time.monotonic() - start < 20
+    assert psutil.Process().children() == before
+    assert reasoner.ask("e(0, X)").total > 0
