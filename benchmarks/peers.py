@@ -26,9 +26,14 @@ def clingo(folder):
     start = time.perf_counter()
     control.ground([("rules", [])])
     seconds = time.perf_counter() - start
+    return seconds, _clingo_rows(control)
+
+
+def _clingo_rows(control):
     atoms = control.symbolic_atoms
     (arity,) = (arity for name, arity, _ in atoms.signatures if name == "answer")
-    return seconds, (map(str, atom.symbol.arguments) for atom in atoms.by_signature("answer", arity))
+    for atom in atoms.by_signature("answer", arity):
+        yield map(str, atom.symbol.arguments)
 
 
 def nemo(folder):

@@ -21,6 +21,8 @@ FAMILY = "par(ann, bob). par(ann, cid). par(bob, dan). 0.5::par(cid, eve). age(b
         (FAMILY + "w(X, Y, Z, ann, 1) :- par(X, Y), par(Y, Z).", "w(ann,B,C,D,E)"),
         (FAMILY + "same(X, Y) :- par(ann, X), Y = X. same(X, Y) :- X = a, Y = b, X = Y.", "same(X,Y)"),
         (FAMILY + "0.3::tall(X); 0.6::short(X) :- par(_, X). any(X) :- tall(X) ; short(X).", "any(X)"),
+        (FAMILY + "0.4::age(eve, 1). mid(X) :- par(_, X), par(X, Y), age(_, _), age(Y, _).", "mid(X)"),
+        (FAMILY + "0.5::mid(X) :- par(_, X), par(X, _), age(_, 7).", "mid(X)"),
         (FAMILY + "0.5::parent(X) :- par(X, _).", "parent(X)"),
         ("0.5::s(0, 1). 0.5::s(1, 2). s(2, 0). ev(0). ev(Y) :- od(X), s(X, Y). od(Y) :- ev(X), s(X, Y).", "od(X)"),
         ("0.5::h(f(a)). 0.4::h([1, 2]). h(1). 0.2::h(1.5). g(X) :- h(X), X \\== f(a).", "g(X)"),
@@ -125,6 +127,17 @@ def test_a_budget_keeps_what_was_found_and_the_reasoner_usable(budget, named):
     assert named in answers.cut_short
     assert len(answers[0].proofs[0].root.premises) == 4
     assert reasoner.ask("t(1, 2, 3, D)").total == 500
+
+
+def test_variables_that_stand_in_one_goal_do_not_multiply():
+    reasoner = Reasoner(
+        source="".join(f"n(a, {n}).\n" for n in range(500)) + "t(X) :- n(X, _), n(X, A), n(_, _), n(X, _)."
+    )
+    answers = reasoner.ask("t(X)", memory=5, proofs=2)
+    assert (answers.total, answers.complete) == (1, True)
+    first, second = ([step.goal for step in proof.root.premises] for proof in answers[0].proofs)
+    assert first != second
+    assert [goal.name for goal in first] == ["n"] * 4
 
 
 def test_a_batch_gives_what_single_questions_give():

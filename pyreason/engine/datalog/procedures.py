@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pyreason.components import strong_components
 from pyreason.engine.datalog.factoring import factored_rules
+from pyreason.engine.datalog.projection import projected
 from pyreason.engine.datalog.reasons import ByBody
 from pyreason.engine.datalog.relations import UNBOUND, Call, Comparison, Matches, Relation, Rule
 from pyreason.engine.datalog.transitivity import Rewrites, Transitivity
@@ -122,7 +123,7 @@ class Procedures:
         return self._procedures.setdefault((relation, bound, is_asked), Procedure(relation, bound, is_asked))
 
     def _plan(self, procedure: Procedure) -> Iterator[Procedure]:
-        procedure.plans = [self._rule_plan(procedure, rule) for rule in procedure.relation.rules]
+        procedure.plans = [self._rule_plan(procedure, projected(rule)) for rule in procedure.relation.rules]
         factored = factored_rules(procedure.relation, procedure.bound, self._rewrites, procedure.is_asked)
         if factored:
             procedure.plans_for_few = [self._rule_plan(procedure, rule) for rule in factored]
