@@ -35,7 +35,8 @@ class VariableChecks:
 
     def _unsafe(self, clause: Clause, goals: list[Term]) -> Iterator[tuple[Var, str]]:
         """Only in a Datalog body must each variable be bound by a goal; other Prolog passes them in and out."""
-        if clause.body == "true" or not has_free_order(goals, self._theory.plan.known):
+        commits = any(part == "!" or has_functor(part, "->", 2) for part in subterms(clause.body))
+        if clause.body == "true" or commits or not has_free_order(goals, self._theory.plan.known):
             return
         bound, tests = _bound_by(goals), [goal for goal in goals if is_test(goal)]
         inputs = {variable for place in self._inputs(clause) for variable in variables(arguments(clause.head)[place])}

@@ -60,7 +60,7 @@ class ShellCompleter(Completer):
                     yield Completion(name + "(" * bool(predicate.arity), -len(typed), str(predicate))
         elif typed:
             start = re.sub(r"\\(.)", r"\1", typed[1:]) if typed.startswith("'") else typed
-            for atom, meta in self._concepts(start):
+            for atom, meta in sorted(self._concepts(start), key=lambda concept: concept[0] != start):
                 yield Completion(atom_text(atom), -len(typed), visible(atom), meta)
 
     def _predicates(self) -> list[Predicate]:

@@ -48,6 +48,10 @@ class RecordedAnswer(NamedTuple):
     bounds: tuple[float, float] | None
     proofs: list[RecordedProof]
 
+    @property
+    def is_proposed(self) -> bool:
+        return any(step.kind == "proposed" for proof in self.proofs for step in proof.steps)
+
 
 @dataclass(frozen=True)
 class ProofFile:

@@ -128,8 +128,10 @@ def _inner_goals(goal: Term, bindings: Bindings) -> list[tuple[Term, ...]] | Non
             return [(left,), (right,)]
         case Compound("," | "->" | "*->", (left, right)):
             return [(left, right)]
-        case Compound("once", (inner,)):
+        case Compound("once" | "try_call" | "call_nc", (inner,)) | Compound("^", (_, inner)):
             return [(inner,)]
+        case Compound("catch", (inner, _, recovery)):
+            return [(inner,), (recovery,)]
         case Compound("stored", (Compound("," | ";" as name, (_, _) as parts),)):
             return [(Compound(name, tuple([Compound("stored", (part,)) for part in parts])),)]
         case Compound("call", (closure, *more)) if isinstance(target := resolved(closure, bindings), str | Compound):

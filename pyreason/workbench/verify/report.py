@@ -33,7 +33,7 @@ class Verification:
     steps: int
     faults: tuple[Remark, ...]
     unchecked: tuple[Remark, ...]
-    """What could not be checked by itself. The totals still cover it."""
+    """Steps that cannot be checked alone."""
     notes: tuple[str, ...]
     cut_short: str | None
 

@@ -37,7 +37,7 @@ class StepChecker:
 
     def check(self, step: RecordedStep, premises: Sequence[Premise]) -> None:
         """Raises `Fault`. Of a match, a negation and a built-in it checks only the form."""
-        if premises and step.kind in ("fact", "match", "negation"):
+        if premises and step.kind in ("fact", "match", "negation", "proposed"):
             raise Fault(f"a {step.kind} has no premises")
         if not 0 <= step.probability <= 1:
             raise Fault(f"its probability {step.probability:g} is not from 0 to 1")

@@ -1,15 +1,17 @@
 """Checks the answers' scores by asking the question again, and that each proof is of its answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cached_property
 from math import isclose
 
 from pyreason.answers import Answer, Answers
+from pyreason.budget import Budget
 from pyreason.explain.captions import counted
 from pyreason.explain.records import answer_record
-from pyreason.language.terms import Term, arguments, map_leaves, subterms, variables
+from pyreason.language.terms import Term, has_functor, map_leaves, subterms, variables
 from pyreason.language.writing import term_text
-from pyreason.workbench.unifying import numbered, renamed, unify
-from pyreason.workbench.verify.reading import ProofFile, RecordedAnswer, RecordedProof
+from pyreason.workbench.verify.reading import ProofFile, RecordedAnswer
+from pyreason.workbench.verify.replaying import BodyReplay, Premise
 from pyreason.workbench.verify.report import Remark
 
 _ROUNDING = 1e-7
@@ -24,27 +26,51 @@ class Totals:
         self._file = file
         self._fresh = fresh
         self._slack = slack
+        self._steps_by_goal: dict[str, set[tuple[object, ...]]] = {}
 
     def faults(self) -> Iterator[Remark]:
         file, fresh = self._file, self._fresh
         if file.complete and not file.total and fresh.total:
             goal = "query/1" if file.goal is None else term_text(file.goal)
             yield Remark(f"no answer is recorded, but it has {counted(fresh.total, 'answer')}", goal)
-        by_goal = self._fresh_by_goal()
         for number, recorded in enumerate(file.answers, 1):
-            causes = [self._difference(recorded, answer) for answer in by_goal[_key(recorded.goal)]]
+            if recorded.is_proposed:
+                continue
+            causes = [self._difference(recorded, answer) for answer in self._by_goal[term_text(recorded.goal)]]
             if not causes and fresh.complete:
                 yield Remark("the rules and facts do not give this answer", recorded.text, number)
             elif causes and all(causes):
                 yield Remark(str(causes[0]), recorded.text, number)
 
-    def _fresh_by_goal(self) -> dict[str, list[Answer]]:
+    def has_step(self, place: Remark) -> bool:
+        """Whether the engine's own proofs of an answer take a recorded step, from the same premises."""
+        assert place.answer and place.proof and place.step is not None
+        recorded = self._file.answers[place.answer - 1]
+        steps = recorded.proofs[place.proof - 1].steps
+        step, goal = steps[place.step], term_text(recorded.goal)
+        if goal not in self._steps_by_goal:
+            self._steps_by_goal[goal] = {
+                (
+                    own.kind,
+                    own.probability,
+                    own.clause and own.clause.text,
+                    *(term_text(s.goal) for s in (own, *own.premises)),
+                )
+                for answer in self._by_goal[goal]
+                for proof in answer.proofs
+                for own in proof.steps()
+            }
+        texts = (steps[index].text for index in (place.step, *step.premises))
+        return (step.kind, step.probability, step.clause, *texts) in self._steps_by_goal[goal]
+
+    @cached_property
+    def _by_goal(self) -> dict[str, list[Answer]]:
         """Reads only as far down the ranking as it must. Two answers can read the same once names are put in."""
-        found: dict[str, list[Answer]] = {_key(answer.goal): [] for answer in self._file.answers}
+        found: dict[str, list[Answer]] = {term_text(answer.goal): [] for answer in self._file.answers}
         start, end = 0, len(self._file.answers)
         while start < len(self._fresh) and not all(found.values()):
             for answer in self._fresh[start:end]:
-                found.get(_key(answer.goal), []).append(answer)
+                found.get(term_text(answer.goal), []).append(answer)
             start, end = end, end + 4096
         return found
 
@@ -67,38 +93,25 @@ class Totals:
         return left > right and not isclose(left, right, rel_tol=_ROUNDING, abs_tol=self._slack)
 
 
-def proves(proof: RecordedProof, answer: RecordedAnswer) -> bool:
-    """Whether a proof ends in its answer, where the asker's names may stand for PersonX and PersonY."""
-    goal, root = answer.goal, renamed(proof.steps[proof.root].goal, "root")
-    for form in (goal, *_inner_forms(goal)):
-        if unify(form, root, {}, frozenset(variables(form))) is not None:
-            return True
-    matches = [arguments(step.goal) for other in answer.proofs for step in other.steps if step.kind == "match"]
-    return bool(matches) and any(
-        unify(form, root, {}) is not None for form in _without_names(goal, root, [m for m in matches if len(m) == 2])
-    )
+def proves(root: Premise, answer: RecordedAnswer, soft: bool, budget: Budget) -> bool:
+    """Whether a proof's last step is its answer, in which the asker's names may stand for PersonX and PersonY."""
+
+    def fits(goal: Term) -> bool:
+        return BodyReplay([root], soft, frozenset(variables(goal)), budget).run(goal, {}) is not None
+
+    return term_text(root.goal) == answer.text or fits(answer.goal) or fits(_without_names(answer, root.goal))
 
 
-def _inner_forms(goal: Term) -> Iterator[Term]:
-    """A question's `stored`, `call` or `once` leaves no step of its own."""
-    while len(arguments(goal)) == 1 and getattr(goal, "name", None) in ("stored", "call", "once"):
-        goal = arguments(goal)[0]
-        yield goal
-
-
-def _without_names(goal: Term, root: Term, matches: Sequence[Sequence[Term]]) -> Iterator[Term]:
+def _without_names(answer: RecordedAnswer, root: Term) -> Term:
     from pyreason.matching.names import restore_names
 
+    matches = [step.goal for proof in answer.proofs for step in proof.steps if step.kind == "match"]
+    pairs = [match.args for match in matches if has_functor(match, "match", 2)]
     texts = [text for text in subterms(root) if isinstance(text, str)]
     originals: dict[Term, Term] = {
-        restore_names(text, str(asked), str(found)): text for text in texts for asked, found in matches
+        restore_names(text, str(asked), str(found)): text for text in texts for asked, found in pairs
     }
-    restored = map_leaves(goal, lambda leaf: leaf if leaf in texts else originals.get(leaf, leaf))
-    yield from (restored, *_inner_forms(restored))
-
-
-def _key(goal: Term) -> str:
-    return term_text(numbered(renamed(goal, "")) if variables(goal) else goal)
+    return map_leaves(answer.goal, lambda leaf: leaf if leaf in texts else originals.get(leaf, leaf))
 
 
 def _score_text(answer: RecordedAnswer | Answer) -> str:

@@ -7,6 +7,7 @@ from pyreason.errors import InputError
 from pyreason.language.program import Clause
 from pyreason.language.terms import Compound, Predicate, Term, arguments, has_functor, joined, predicate_of, subterms
 from pyreason.workbench.bodies import has_free_order, in_asking_order, looked_up, ways_through
+from pyreason.workbench.calls import is_test
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.unifying import Bindings, as_written, numbered, renamed, resolved, unify
 from pyreason.workbench.why_not.findings import Attempt, Failure
@@ -107,7 +108,7 @@ class Diagnosis:
         self._follow(failure, progress, (*above, predicate_of(goal)))
 
     def _follow(self, failure: Failure, progress: list[Progress], above: tuple[Predicate, ...]) -> None:
-        progress.sort(key=lambda one: -len(one.attempt.held))
+        progress.sort(key=lambda one: (sum(not is_test(goal) for goal in one.attempt.untried), not one.attempt.held))
         failure.attempts = [one.attempt for one in progress]
         for attempt, calls in progress[:_RULES_FOLLOWED]:
             # Among many ways into a recursion, no one way's story is the reason.

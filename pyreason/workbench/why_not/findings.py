@@ -53,7 +53,7 @@ class Failure:
     goal: Term
     cause: str | None = None
     attempts: list[Attempt] = field(default_factory=list)
-    """Those that got furthest come first."""
+    """Those with the fewest goals left come first."""
     near_matches: list[NearMatch] = field(default_factory=list)
     similar_facts: list[SimilarFacts] = field(default_factory=list)
     blocker: Proof | None = None

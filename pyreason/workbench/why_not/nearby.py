@@ -10,7 +10,7 @@ from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, i
 from pyreason.matching.settings import Verdict
 from pyreason.workbench.bodies import looked_up
 from pyreason.workbench.prover import Prover
-from pyreason.workbench.unifying import marked_positions, with_argument, without_marks
+from pyreason.workbench.unifying import marked_positions, numbered, with_argument, without_marks
 from pyreason.workbench.why_not.findings import NearMatch, SimilarFacts
 
 _FACTS_SHOWN = 3
@@ -25,16 +25,19 @@ class Nearby:
     def __init__(self, prover: Prover) -> None:
         self._prover = prover
         self._theory = prover.theory
+        self._listed: set[Term] = set()
 
     def has_facts(self, predicate: Predicate) -> bool:
         return self._rows(predicate) is not None or predicate in self._with_plain_facts
 
     def similar_facts(self, goal: Compound) -> list[SimilarFacts]:
-        """Facts that differ in one argument, or that link the same two nodes in another way."""
+        """Facts that differ in one argument, unless they were listed before, or that link the same two nodes."""
         plain = Compound(goal.name, arguments(without_marks(goal)))
         given = [position for position, argument in enumerate(plain.args) if is_ground(argument)]
         is_small = self._rows(predicate_of(goal)) is None
         patterns = [with_argument(plain, position, _FREE) for position in reversed(given) if len(given) > 1 or is_small]
+        patterns = [pattern for pattern in patterns if numbered(pattern) not in self._listed]
+        self._listed.update(map(numbered, patterns))
         found = self._exact.find_each([Compound("stored", (pattern,)) for pattern in patterns], _FACTS_SHOWN)
         similar = [
             SimilarFacts(pattern, facts.total, [*map(looked_up, facts.best)])

@@ -27,7 +27,7 @@ from pyreason.workbench.prover import Found, Prover
 from pyreason.workbench.unifying import Bindings, numbered, renamed, resolved, unify, without_marks
 from pyreason.workbench.why_not.rules import Rules
 
-SOLUTIONS_KEPT = 3
+SOLUTIONS_KEPT = 20
 _DEEPEST_RECURSION = 4
 _MOST_STEPS = 4000
 _MOST_QUESTIONS = 200
@@ -151,7 +151,9 @@ class Planner:
         return plan._replace(held=others).bound(self.solutions(group)[0])
 
     def _assuming(self, plan: Plan, fact: Term) -> Iterator[Plan]:
-        if self._may_assume(predicate_of(fact)):
+        # `ok([])` beside a rule is the end of a recursion, not a table that could hold `ok([b])`.
+        is_recursion = self._rules.of(predicate_of(fact)) and any(map(arguments, arguments(fact)))
+        if self._may_assume(predicate_of(fact)) and not is_recursion:
             shared = [bindings for other in plan.assumed if (bindings := unify(fact, other, {})) is not None]
             yield from map(plan.bound, shared)
             if {} not in shared:

@@ -5,13 +5,16 @@ from contextlib import suppress
 from itertools import islice, product
 from typing import NamedTuple
 
+import numpy as np
+
 from pyreason.budget import Budget, BudgetSpent
 from pyreason.errors import InputError
-from pyreason.language.terms import Predicate, Term, Var, arguments, subterms, variables
+from pyreason.kb.store import KnowledgeBase
+from pyreason.language.terms import Predicate, Term, Var, arguments, predicate_of, subterms, variables
 from pyreason.language.writing import term_text
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.unifying import Bindings, numbered, resolved, without_marks
-from pyreason.workbench.why_not.plans import SOLUTIONS_KEPT, Plan, Planner, connected
+from pyreason.workbench.why_not.plans import Plan, Planner, connected
 from pyreason.workbench.why_not.rules import Rules
 
 _MOST_FACTS = 12
@@ -69,8 +72,13 @@ class Repairs:
             group = connected(rest[-1], rest[:-1])
             groups.append(self._planner.solutions(group))
             rest = tuple([goal for goal in rest if goal not in group])
-        for rank in range(SOLUTIONS_KEPT if all(groups) else 0):
-            bindings = {name: value for found in groups for name, value in found[min(rank, len(found) - 1)].items()}
+        choices = [
+            {name: value for found in groups for name, value in found[min(rank, len(found) - 1)].items()}
+            for rank in range(max(map(len, groups), default=1) if all(groups) else 0)
+        ]
+        kb = self._prover.theory.kb
+        choices.sort(key=lambda choice: -sum(_familiarity(resolved(fact, choice), kb) for fact in plan.assumed))
+        for rank, bindings in enumerate(choices[:_SETS_SHOWN]):
             facts, tests = resolved(plan.assumed, bindings), resolved(plan.waiting, bindings)
             for values in _invented_values(variables(facts), arguments(tests)):
                 yield _Candidate(len(values), rank, arguments(resolved(facts, values)))
@@ -84,7 +92,7 @@ class Repairs:
             if shape not in tried_shapes and self._proves(goal, candidate.facts):
                 self.found.append(list(candidate.facts))
                 tried_shapes.add(shape)
-            if len(self.found) == _SETS_SHOWN:
+            if len(self.found) == _SETS_SHOWN or (self.found and self._prover.budget.seconds_left < 0):
                 return
 
     def _proves(self, goal: Term, facts: tuple[Term, ...]) -> bool:
@@ -94,6 +102,16 @@ class Repairs:
             return Prover(theory, prover.soft, Budget(prover.budget.seconds)).best_proof(goal) is not None
         except (InputError, BudgetSpent):
             return False
+
+
+def _familiarity(fact: Term, kb: KnowledgeBase) -> int:
+    """How often its relation has the same head or tail: `is_a(whale, animal)` is likelier than `is_a(whale, sand)`."""
+    rows, total = kb.relations.get(predicate_of(fact).name, range(0)), 0
+    for column, node in zip((kb.heads, kb.sorted_tails), arguments(fact), strict=False):
+        if isinstance(node, str) and (symbol := kb.symbols.find(node)) is not None:
+            first, last = column[rows.start : rows.stop].searchsorted(np.array([symbol, symbol + 1], np.int32))
+            total += int(last - first)
+    return total
 
 
 def _shape(candidate: _Candidate) -> object:

@@ -54,7 +54,7 @@ def _reasons(failure: Failure) -> list[_Node]:
         return [*nodes, *_attempt_node(failure.attempts[0]).branches]
     nodes += map(_attempt_node, failure.attempts[:_MOST_ATTEMPTS])
     if (more := len(failure.attempts) - _MOST_ATTEMPTS) > 0:
-        nodes.append(_Node(f"and {counted(more, 'more rule')}, which got no further"))
+        nodes.append(_Node(f"and {counted(more, 'more rule')}, which came no closer"))
     return nodes
 
 
