@@ -177,6 +177,12 @@ class Reasoner:
 
         return learn_rules(self.kb, settings, self._matching)
 
+    def complete(self, goal: Goal, *, limit: int = 10, proofs: int = 1, timeout: float | None = None) -> Answers:
+        """The likeliest answers to `r(h, X)` or `r(X, t)` that are not stored, also for a phrase that is no node."""
+        from pyreason.learning.completing import Query, complete_by_rules
+
+        return complete_by_rules(self, Query.of(self._terms([goal])[0]), limit, proofs, timeout)
+
     def evaluate(
         self,
         test: str | os.PathLike[str],

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from pyreason.commands.ask import ask
+from pyreason.commands.complete import complete
 from pyreason.commands.evaluate import evaluate
 from pyreason.commands.kb import kb
 from pyreason.commands.learn import learn
@@ -40,7 +41,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[ask, evaluate, kb, learn, lint, match, shell, verify, why_not],
+    commands=[ask, complete, evaluate, kb, learn, lint, match, shell, verify, why_not],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pyreason-commonsense")

@@ -41,6 +41,9 @@ output_option = click.option(
 @click.option("--weak", is_flag=True, help="Also mine rules that match the node asked about weakly.")
 @click.option("--constants/--no-constants", default=True, show_default=True, help="Mine rules with constants.")
 @click.option(
+    "--defaults/--no-defaults", default=True, show_default=True, help="Mine rules that test for a missing fact."
+)
+@click.option(
     "--min-support", default=MiningSettings.min_support, show_default=True, help="The fewest facts behind a rule."
 )
 @click.option("--max-rules", default=MiningSettings.max_rules, show_default=True, help="The most rules to write.")
@@ -59,6 +62,7 @@ def learn(
     depth: int,
     weak: bool,
     constants: bool,
+    defaults: bool,
     min_support: int,
     max_rules: int,
     seconds: float,
@@ -71,7 +75,7 @@ def learn(
     from pyreason.kb.summary import counted
     from pyreason.reasoner import Reasoner
 
-    settings = MiningSettings(depth, weak, constants, min_support, max_rules, seconds, seed)
+    settings = MiningSettings(depth, weak, constants, defaults, min_support, max_rules, seconds, seed)
     learned = Reasoner(kb=kb, matching=match_settings).learn(settings)
     if output is None:
         click.echo(learned.text, nl=False)

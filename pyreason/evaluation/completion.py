@@ -82,8 +82,7 @@ def report_of(scorer: Scorer, held_out: HeldOut, vectors: Vectors) -> Completion
         "unseen": np.maximum(queries.sources, queries.targets) >= held_out.nodes.seen_count,
         "unlinked": ~graph.are_linked(queries.sources, queries.targets),
     }
-    places, edges = graph.between(queries.sources, queries.targets)
-    stored = int((graph.edges.links[edges] == queries.links[places]).sum()) // 2
+    stored = int(graph.holds(queries).sum()) // 2
     return CompletionReport(ranks, control_ranks, subsets, graph.node_count, stored)
 
 

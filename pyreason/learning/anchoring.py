@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from pyreason.arrays import Flags, Floats, Ints, run_starts
-from pyreason.learning.graph import Graph
+from pyreason.arrays import Flags, Floats, Ints
+from pyreason.learning.graph import Graph, ranks_within
 from pyreason.learning.rules import ANY, Anchors
 
 _DOUBT = 5
@@ -75,8 +75,7 @@ class Anchoring:
         is_fit = (support >= self._least_support) & (found.confidence() >= _LEAST_CONFIDENCE)
         found = found.take(is_fit & ((bodies != link) | (ends != constants)))
         found = found.take(np.lexsort((-found.confidence(), found.anchors.constants)))
-        places = np.arange(len(found.support))
-        ranks = places - np.maximum.accumulate(places * run_starts(found.anchors.constants))
+        ranks = ranks_within(found.anchors.constants)
         cutoffs = np.full(graph.node_count, _LEAST_CONFIDENCE)
         first_refused = found.take(ranks == _MOST_FOR_A_CONSTANT)
         cutoffs[first_refused.anchors.constants] = first_refused.confidence()

@@ -11,6 +11,7 @@ from pyreason.learning.rules import ANY, Anchor, Chain, Rule
 from pyreason.learning.settings import MAX_DEPTH
 
 _X, _Y = Var("X"), Var("Y")
+_NOBODY = Var("_#")
 _BETWEEN = (Var("A"), Var("B"))
 _LEGEND = """\
 % A clause fires once for each grounding of its body, so its weight is that of one grounding, beside the other rules.
@@ -54,11 +55,14 @@ class ClauseShapes:
         stops: list[Term] = [_X, *_BETWEEN[: len(links) - 1], _Y]
         marked = [Compound("~", (stop,)) if weak and stop in (_X, _Y) else stop for stop in stops]
         steps = [_stored(self._goal(link, *pair)) for link, *pair in zip(links, marked, marked[1:], strict=False)]
-        return self._goal(2 * rule.relation, _X, _Y), [*steps, *(_differ(*pair) for pair in combinations(stops, 2))]
+        tests = [_differ(*pair) for pair in combinations(stops, 2)]
+        if rule.unless is not None:
+            tests.append(Compound("\\+", (_stored(self._goal(rule.unless, _Y if rule.unless & 1 else _X, _NOBODY)),)))
+        return self._goal(2 * rule.relation, _X, _Y), [*steps, *tests]
 
     def _anchor_terms(self, anchor: Anchor) -> tuple[Term, list[Term]]:
         constant, repeats = self._nodes.text(anchor.constant), anchor.body == anchor.link
-        end: Term = self._nodes.text(anchor.end) if anchor.end != ANY else _BETWEEN[0] if repeats else Var("_#")
+        end: Term = self._nodes.text(anchor.end) if anchor.end != ANY else _BETWEEN[0] if repeats else _NOBODY
         goals = [_stored(self._goal(anchor.body, _X, end)), _differ(_X, constant)]
         return self._goal(anchor.link, _X, constant), goals + [_differ(end, constant)] * (repeats and anchor.end == ANY)
 
@@ -80,7 +84,8 @@ class ClauseShapes:
                 end = second if first == end else first
             if isinstance(other, Var):
                 is_weak = any(has_functor(argument, "~", 1) for argument in named[1].args)
-                yield Rule(relation, Chain(tuple(links), is_weak), clause.weight)
+                for unless in (None, 2 * relation, 2 * relation + 1):
+                    yield Rule(relation, Chain(tuple(links), is_weak), clause.weight, None, unless)
             elif isinstance(other, str) and (constant := self._nodes.find(other)) is not None:
                 node = self._nodes.find(end) if isinstance(end, str) else ANY
                 if node is not None and (links[0], node) != (2 * relation + side, constant):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from pyreason.arrays import Floats, Ints, run_starts
-from pyreason.learning.graph import Graph, Triples
+from pyreason.learning.graph import Graph, Triples, ranks_within
 from pyreason.learning.rules import Chain
 from pyreason.learning.walking import pieces, summed
 
@@ -51,7 +51,7 @@ class Discovery:
         fit = ((support >= self._least_support) & (precision >= _LEAST_PRECISION))[chains]
         owners, chains = owners[fit], chains[fit]
         order = np.argsort(owners - precision[chains], kind="stable")
-        ranks = np.arange(len(order)) - np.maximum.accumulate(np.arange(len(order)) * run_starts(owners[order]))
+        ranks = ranks_within(owners[order])
         voted = ranks < _VOTES
         merit = np.bincount(chains[order[voted]], 1 / (1 + ranks[voted]), len(codes)) * np.sqrt(precision)
         return [

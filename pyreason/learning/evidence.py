@@ -1,5 +1,6 @@
 """What a relation's candidate rules say about its own facts, each judged as if it were missing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from pyreason.arrays import Flags, Floats, Ints, concatenated, offsets
 from pyreason.learning.anchoring import Anchored
 from pyreason.learning.rules import Chain, Record
 from pyreason.learning.walking import Walker, summed
+
+_LEAST_GAIN = 1.25
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,8 @@ class Gathering:
         self._true_cells = queries * graph.node_count + graph.edges.targets[edges]
         self._columns: list[_Column] = []
 
-    def add_chain(self, chain: Chain) -> Record:
+    def add_chain(self, chain: Chain, vacancies: Sequence[int]) -> dict[int | None, Record]:
+        """A column for the chain, and one for each link that makes it more precise as `Rule.unless`."""
         keys, counts = [], []
         for link, sources, start in self._sides:
             walked = chain.along(link)
@@ -59,8 +63,13 @@ class Gathering:
         if not chain.weak:
             first_links = np.where(queries < self._head_count, chain.links[0], chain.links[-1] ^ 1)
             totals *= self._share_left(queries, (first_links == self._links[queries]) & ~is_true)
-        self._columns.append(_Column(cells[totals > 0], totals[totals > 0]))
-        return self._record(cells, is_true)
+        records = {}
+        for unless in (None, *vacancies):
+            kept = np.ones(len(cells), np.bool_) if unless is None else self._are_vacant(cells, is_true, unless)
+            if unless is None or is_true[kept].sum() * len(cells) > _LEAST_GAIN * is_true.sum() * kept.sum():
+                self._columns.append(_Column(cells[kept & (totals > 0)], totals[kept & (totals > 0)]))
+                records[unless] = self._record(cells[kept], is_true[kept])
+        return records
 
     def add_anchors(self, anchored: Anchored, families: Ints) -> None:
         """The rules of a family share one weight, times the confidence of each without the fact that it predicts."""
@@ -101,6 +110,12 @@ class Gathering:
     def _share_left(self, queries: Ints, uses_answers: Flags) -> Floats:
         """A grounding that starts with one of a query's k answers is lost one time in k, when that one is held out."""
         return 1 - uses_answers / self._answer_counts[queries]
+
+    def _are_vacant(self, cells: Ints, is_true: Flags, link: int) -> Flags:
+        """Whether the link has no edge from that end of each pair, once the query's answer is held out."""
+        queries, targets = np.divmod(cells, self._graph.node_count)
+        at_target = self._graph.spans(targets, link)[1] == is_true
+        return np.where(self._links[queries] == link, self._answer_counts[queries] == 1, at_target)
 
     def _are_true(self, cells: Ints) -> Flags:
         return np.isin(cells, self._true_cells)

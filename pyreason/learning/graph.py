@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from pyreason.arrays import Flags, Floats, Ints, expand_ranges, offsets
+from pyreason.arrays import Flags, Floats, Ints, expand_ranges, offsets, run_starts
 from pyreason.kb.store import KnowledgeBase
 
 _LARGEST_TABLE = 1 << 24
@@ -110,8 +110,11 @@ class Graph:
         """Where the edges of each link start in `edges_by_link`, and how many there are."""
         return self._link_starts[links], self._link_starts[links + 1] - self._link_starts[links]
 
+    def rows_of(self, link: int) -> Ints:
+        return self.edges_by_link[self._link_starts[link] : self._link_starts[link + 1]]
+
     def edges_of(self, link: int) -> Edges:
-        return self.edges.take(self.edges_by_link[self._link_starts[link] : self._link_starts[link + 1]])
+        return self.edges.take(self.rows_of(link))
 
     def adjacency(self, link: int) -> sparse.csr_array:
         if link not in self._adjacencies:
@@ -125,6 +128,10 @@ class Graph:
         order, keys = self._pairs
         places, found = expand_ranges(*equal_spans(keys, sources.astype(np.int64) * self.node_count + targets))
         return places, order[found]
+
+    def holds(self, edges: Edges) -> Flags:
+        places, found = self.between(edges.sources, edges.targets)
+        return np.bincount(places[self.edges.links[found] == edges.links[places]], minlength=len(edges.links)) > 0
 
     def are_linked(self, sources: Ints, targets: Ints) -> Flags:
         """Whether any fact joins each pair, either way."""
@@ -153,3 +160,9 @@ def equal_spans(ordered: Ints, values: Ints) -> tuple[Ints, Ints]:
     """Where each value first stands in a sorted column, and how often."""
     first = ordered.searchsorted(values)
     return first, ordered.searchsorted(values, "right") - first
+
+
+def ranks_within(groups: Ints) -> Ints:
+    """The place of each value in its run of equal ones."""
+    places = np.arange(len(groups))
+    return places - np.maximum.accumulate(places * run_starts(groups))

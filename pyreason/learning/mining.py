@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,6 +29,7 @@ _WEAK_CHAINS = 3
 _MOST_WEAK_SOURCES = 1500
 _LEAST_CREDIT = 0.3
 _LEAST_ANCHOR_CREDIT = 0.02
+_SINGLE_VALUED_SHARE = 0.7
 _LEAST_WEIGHT = 1e-6
 
 
@@ -83,7 +85,12 @@ class Miner:
             share = min(share, 2 * _MOST_WEAK_SOURCES / (len(heads) + len(tails)))
         asked = (self._sample(nodes, share * len(nodes), relation) for nodes in (heads, tails))
         gathering = Gathering(self._walker, relation, *asked)
-        records = [gathering.add_chain(chain) for chain in chains]
+        vacancies = list(filter(self._is_single_valued, (2 * relation, 2 * relation + 1)))
+        drafts = [
+            Rule(relation, chain, 0, record, unless)
+            for chain in chains
+            for unless, record in gathering.add_chain(chain, vacancies).items()
+        ]
         anchors = anchored.anchors
         kinds = (anchors.bodies * 2 + (anchors.ends == ANY)) * 2 + anchors.links % 2
         families = np.unique(kinds, return_inverse=True)[1]
@@ -91,11 +98,11 @@ class Miner:
         strengths, credit = fitted(gathering.evidence())
 
         merited = [
-            (credit[i] / share, Rule(relation, chain, weight_of(strengths[i]), record))
-            for i, (chain, record) in enumerate(zip(chains, records, strict=True))
-            if credit[i] >= _LEAST_CREDIT and record.support >= self._settings.min_support
+            (credit[i] / share, replace(draft, weight=weight_of(strengths[i])))
+            for i, draft in enumerate(drafts)
+            if credit[i] >= _LEAST_CREDIT and draft.record and draft.record.support >= self._settings.min_support
         ]
-        columns, confidence = families + len(chains), anchored.confidence()
+        columns, confidence = families + len(drafts), anchored.confidence()
         worth = confidence * anchored.support
         merits = credit[columns] / share * worth / np.bincount(families, worth)[families]
         for row in np.flatnonzero(merits >= _LEAST_ANCHOR_CREDIT).tolist():
@@ -104,6 +111,11 @@ class Miner:
             weight = weight_of(strengths[columns[row]] * confidence[row])
             merited.append((merits[row], Rule(relation, anchor, weight, record)))
         return [pair for pair in merited if pair[1].weight >= _LEAST_WEIGHT]
+
+    def _is_single_valued(self, link: int) -> bool:
+        """Whether a node seldom has two answers, so that having one speaks against another."""
+        fanout = np.bincount(self._graph.edges_of(link).sources)
+        return self._settings.defaults and bool((fanout == 1).sum() >= _SINGLE_VALUED_SHARE * fanout.sum())
 
     def _seconds(self, relation: int) -> float:
         """Larger relations get more of the budget, but less than in proportion."""

@@ -61,9 +61,13 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """It fires with the probability `weight`, once for each grounding."""
+    """It fires with the probability `weight`, once for each grounding.
+
+    A chain may be a default: it then holds only where the head's end has no fact yet by the link `unless`.
+    """
 
     relation: int
     body: Chain | Anchor
     weight: float
     record: Record | None = field(default=None, compare=False)
+    unless: int | None = None

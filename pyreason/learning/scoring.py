@@ -3,6 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,10 +23,11 @@ class RuleScorer:
 
     def __init__(self, walker: Walker, rules: Sequence[Rule]) -> None:
         self._walker = walker
-        self._chains: dict[int, list[tuple[Chain, float]]] = defaultdict(list)
+        self._chains: dict[int, list[tuple[Chain, Rule]]] = defaultdict(list)
         for rule in rules:
             if isinstance(rule.body, Chain):
-                self._chains[rule.relation].append((rule.body, rule.weight))
+                self._chains[rule.relation].append((rule.body, rule))
+        self._vacancy = cache(self._chances_of_no_edge)
         self._anchors = Anchors.of([rule.body for rule in rules if isinstance(rule.body, Anchor)])
         self._anchor_weights = np.array([rule.weight for rule in rules if isinstance(rule.body, Anchor)])
 
@@ -42,8 +44,18 @@ class RuleScorer:
 
     def groundings(self, sources: Ints, link: int) -> Iterator[tuple[float | Floats, Groundings]]:
         """With the weights of their rules."""
-        for chain, weight in self._chains[link // 2]:
+        for chain, rule in self._chains[link // 2]:
             for found in self._walker.chain(sources, chain.along(link)):
-                yield weight, found
+                if rule.unless is None:
+                    yield rule.weight, found
+                else:
+                    ends = sources[found.queries] if rule.unless == link else found.targets
+                    yield rule.weight * self._vacancy(rule.unless)[ends], found
         for rules, found in self._walker.anchors(sources, link, self._anchors):
             yield self._anchor_weights[rules], found
+
+    def _chances_of_no_edge(self, link: int) -> Floats:
+        graph = self._walker.graph
+        chances, rows = np.ones(graph.node_count), graph.rows_of(link)
+        np.multiply.at(chances, graph.edges.sources[rows], 1 - graph.edge_probabilities[rows])
+        return chances

@@ -1,10 +1,13 @@
 """What a user can choose about learning."""
 
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 from pyreason.errors import InputError
 
 MAX_DEPTH = 3
+
+Predictor: TypeAlias = Literal["gcn", "feed-forward"]
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,7 @@ class MiningSettings:
     depth: int = MAX_DEPTH
     weak: bool = False
     constants: bool = True
+    defaults: bool = True
     min_support: int = 2
     max_rules: int = 20_000
     seconds: float = 120

@@ -7,6 +7,7 @@ from problog import get_evaluatable
 from problog.program import PrologString
 
 from pyreason import Compound, InputError, MatchSettings, MiningSettings, Reasoner, Var
+from pyreason.language.writing import term_text
 from pyreason.learning.clauses import ClauseShapes, link_goal
 from pyreason.learning.graph import Graph
 from pyreason.learning.nodes import Nodes
@@ -67,6 +68,8 @@ def test_mined_rules_are_scored_as_ask_answers_them(tmp_path, seed):
     text = Reasoner(kb=kb).learn(MiningSettings(max_rules=40)).text
     text += "0.2::p(X, n1) :- stored(p(X, A)), X \\== n1, A \\== n1. 0.3::q(n2, X) :- stored(r(_, X)), X \\== n2."
     text += " 0.4::r(n3, X) :- stored(r(n4, X)), X \\== n3. 0.1::r(X, n3) :- stored(r(n3, X)), X \\== n3."
+    text += " 0.5::q(X, Y) :- stored(p(Y, X)), X \\== Y, \\+ stored(q(X, _))."
+    text += " 0.6::r(X, Y) :- stored(p(X, Y)), X \\== Y, \\+ stored(r(_, Y))."
     counted, asked = counted_and_asked(Reasoner(kb=kb, source=text))
     assert ((asked > 0) & (asked < 1)).sum() > 200
     np.testing.assert_allclose(counted, asked, atol=1e-9)
@@ -121,6 +124,23 @@ def test_stock_problog_agrees(tmp_path, cli):
     assert ours == pytest.approx({Compound(g.functor, tuple(map(str, g.args))): p for g, p in theirs.items() if p})
 
 
+def test_a_default_holds_only_where_an_answer_is_missing(tmp_path, cli):
+    """Each knows three towns, and was born in one. For the last, the birthplace is missing."""
+    facts = [(f"p{n}", "knows", f"t{(n + step) % 30}") for n in range(30) for step in (0, 1, 2)]
+    kb = imported(tmp_path, facts + [(f"p{n}", "born_in", f"t{n}") for n in range(29)])
+    rules = Reasoner(kb=kb).learn(MiningSettings(depth=1)).text
+    assert "::born_in(X, Y) :- stored(knows(X, Y)), X \\== Y, \\+ stored(born_in(X, _))." in rules
+    assert "\\+" not in Reasoner(kb=kb).learn(MiningSettings(defaults=False)).text
+    reasoner = Reasoner(kb=kb, source=rules)
+    ours = {term_text(a.goal): a.score for goal in ("born_in(p0, X)", "born_in(p29, X)") for a in reasoner.ask(goal)}
+    assert ours["born_in(p29, t1)"] > 0.3 > ours.get("born_in(p0, t1)", 0)
+    cli("kb", "export", "--kb", kb, "--format", "problog", "-o", tmp_path / "kb.pl")
+    program = PrologString(f"{(tmp_path / 'kb.pl').read_text()}{rules}query(born_in(p29, t1)).")
+    assert [*get_evaluatable("sdd").create_from(program).evaluate().values()] == [
+        pytest.approx(ours["born_in(p29, t1)"])
+    ]
+
+
 def test_the_same_seed_gives_the_same_file(tmp_path, cli):
     kb = imported(tmp_path, tangle(0, nodes=60, count=900))
     runs = [cli("learn", "--kb", kb, "--seconds", 0.1, "--seed", seed).stdout for seed in (1, 1, 2)]
@@ -129,7 +149,9 @@ def test_the_same_seed_gives_the_same_file(tmp_path, cli):
 
 
 def test_options_limit_the_rules(family_kb, cli, tmp_path):
-    result = cli("learn", "--kb", family_kb, "--depth", 1, "--no-constants", "-o", tmp_path / "rules.pl")
+    result = cli(
+        "learn", "--kb", family_kb, "--depth", 1, "--no-constants", "--no-defaults", "-o", tmp_path / "rules.pl"
+    )
     assert result.stderr == f"1 rule written to {tmp_path / 'rules.pl'}\n"
     assert [str(clause.head) for clause in Reasoner(tmp_path / "rules.pl", family_kb).program.clauses] == [
         "spouse(X, Y)"
