@@ -21,6 +21,7 @@ from pyreason.language.terms import (
     variables,
 )
 from pyreason.language.writing import term_text
+from pyreason.proofs.energy import proof_energy, with_energies
 from pyreason.proofs.proof import Influence, Proof
 from pyreason.proofs.trees import TreeBuilder
 
@@ -78,8 +79,17 @@ class Answering:
         return is_listed.nonzero()[0]
 
     def _answers(self, context: Context, rows: Ints, limit: int | None) -> Answers:
-        build = partial(self._build, context, _Ranking(rows, self._low))
+        build = partial(self._build, context, _Ranking(rows, self._costs))
         return Answers(context, len(rows), build, limit, self._grounded.cut_short)
+
+    def _costs(self, rows: Ints) -> Floats:
+        """Lower is better."""
+        if self._request.scoring != "energy":
+            return -self._low.take(rows)
+        return np.array([self._energy(node) for node in self._grounded.nodes.take(rows).tolist()])
+
+    def _energy(self, node: int) -> float:
+        return proof_energy(self._trees.best_proof(node))
 
     def _build(self, context: Context, ranking: "_Ranking", ranks: range) -> list[Answer]:
         grounded, rows = self._grounded, ranking.rows.take(np.arange(ranks.start, ranks.stop, ranks.step))
@@ -95,6 +105,8 @@ class Answering:
             proofs = self._proofs(node) if has_proofs and high else ()
             influences = self._influences(node) if self._with_influence else ()
             bounds = None if low == high else (low, high)
+            if self._request.scoring == "energy":
+                low, proofs = self._energy(node), tuple(map(with_energies, proofs))
             answers.append(Answer(goal, binders[owner](goal), low, bounds, proofs, context, influences))
         return answers
 
@@ -143,13 +155,13 @@ class Answering:
 class _Ranking:
     """Sorts when it is first read, which counting never does. Equal scores keep the order they were found in."""
 
-    def __init__(self, rows: Ints, scores: Floats) -> None:
+    def __init__(self, rows: Ints, costs: Callable[[Ints], Floats]) -> None:
         self._unsorted = rows
-        self._scores = scores
+        self._costs = costs
 
     @cached_property
     def rows(self) -> Ints:
-        return self._unsorted.take((-self._scores.take(self._unsorted)).argsort(kind="stable"))
+        return self._unsorted.take(self._costs(self._unsorted).argsort(kind="stable"))
 
 
 def _binder(question: Term) -> Callable[[Term], dict[str, Term]]:

@@ -23,7 +23,10 @@ _ANSWERS_SHOWN = 10
 @reasoner_options
 @soft_option
 @click.option(
-    "--score", type=click.Choice(["prob", "min", "product"], case_sensitive=False), default="prob", show_default=True
+    "--score",
+    type=click.Choice(["prob", "min", "product", "energy"], case_sensitive=False),
+    default="prob",
+    show_default=True,
 )
 @click.option("--proofs", type=click.IntRange(0), default=1, metavar="K", help="The K best proofs of each answer.")
 @click.option("--limit", type=click.IntRange(0), metavar="N", help="The N best answers.  [default: 10 in text, or all]")

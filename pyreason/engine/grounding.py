@@ -24,7 +24,7 @@ from pyreason.proofs.scores import BestProofs, Combination
 if TYPE_CHECKING:
     from pyreason.engine.prolog.grounder import PrologGrounder
 
-Scoring: TypeAlias = Literal["prob", "min", "product"]
+Scoring: TypeAlias = Literal["prob", "min", "product", "energy"]
 
 _MEGABYTES_AS_WRITTEN = 32
 

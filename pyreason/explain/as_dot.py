@@ -26,6 +26,9 @@ _STYLES = MappingProxyType(
         "rule": 'color="#3b6fd4", fillcolor="#eaf0fd"',
         "weak": _WEAK,
         "match": _WEAK,
+        "similar": _WEAK,
+        "grounded": 'color="#1f2937", fillcolor="white"',
+        "ungrounded": 'color="#c2455a", fillcolor="white", style="rounded,filled,dotted"',
         "negation": 'color="#c2455a", fillcolor="#fdecef"',
     }
 )

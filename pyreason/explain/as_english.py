@@ -69,7 +69,8 @@ def _sentence(tree: Tree, claim: str) -> str:
     if tree.is_reference:
         return f"{claim}, as shown at [{tree.label}]."
     label = f"[{tree.label}] " if tree.label else ""
-    return f"{label}{claim}{_ground(tree.step)}{', because:' if tree.branches else '.'}"
+    energy = "" if tree.step.energy is None else f", with energy {tree.step.energy + 0:.3g}"
+    return f"{label}{claim}{_ground(tree.step)}{energy}{', because:' if tree.branches else '.'}"
 
 
 def _ground(step: Step) -> str:
@@ -84,6 +85,10 @@ def _ground(step: Step) -> str:
             return " (going by similar wording)"
         case "match":
             return f" (a weak match of {_percent(step.probability)})"
+        case "grounded" | "ungrounded":
+            return f" ({step.kind})"
+        case "similar":
+            return f" (a cosine of {figure(step.probability)})"
         case "negation" if step.probability < 1:
             return f" (it is {_percent(1 - step.probability)} likely, which leaves {_percent(step.probability)})"
     return ""

@@ -18,12 +18,13 @@ _HEADING = """\
 :- op(200, fy, ~).
 :- op(950, xfx, ::).
 :- style_check(-singleton).
-:- dynamic((answer/5, proof/3, step/6, influence/7, applied_rule/2)).
+:- dynamic((answer/5, proof/3, step/6, energy/2, influence/7, applied_rule/2)).
 
 % pyreason_answers(Version, Properties)
 % answer(Rank, Goal, Bindings, Score, exact | bounds(Low, High))
 % proof(Rank, Score, RootStep)
 % step(Step, Kind, Goal, Probability, Source, PremiseSteps)
+% energy(Step, Energy)
 % influence(Rank, Kind, Goal, Source, Without, IfCertain, exact | low_bounds)
 % applied_rule(Source, Text)
 
@@ -43,6 +44,7 @@ def render(answers: "Answers") -> Iterator[str]:
     for step, number in numbers.items():
         premises = tuple([numbers[premise] for premise in step.premises])
         yield _fact("step", number, step.kind, step.goal, step.probability, _source(step), premises)
+    yield from (_fact("energy", number, step.energy) for step, number in numbers.items() if step.energy is not None)
     for rank, answer in enumerate(listed, 1):
         for each in answer.influences:
             effect = each.without, each.if_certain, "exact" if each.exact else "low_bounds"

@@ -82,6 +82,8 @@ def _step_properties(step: Step, quote: _Quote) -> Iterator[str]:
     yield f"a prov:Entity, :{step.kind.capitalize()}Step"
     yield f"rdfs:label {quote(term_text(step.goal))}"
     yield f":probability {_double(step.probability)}"
+    if step.energy is not None:
+        yield f":energy {_double(step.energy)}"
     if step.source:
         yield _source(step.source, quote)
 

@@ -71,7 +71,11 @@ def lone_proof_figure(answer: "Answer") -> str | None:
 
 
 def step_caption(step: Step) -> str:
-    """What sort of step it is, with its own probability unless it is certain."""
+    """What sort of step it is, with its own probability unless it is certain, and its energy if it has one."""
+    return _kind_caption(step) + ("" if step.energy is None else f", energy {step.energy + 0:.3g}")
+
+
+def _kind_caption(step: Step) -> str:
     name = {"weak": "by weak match", "builtin": "built-in", "conjunction": "all of"}.get(step.kind, step.kind)
     if step.probability == 1:
         return "match 1.0" if step.kind == "match" else name

@@ -29,6 +29,8 @@ def answer_record(answer: "Answer") -> dict[str, Any]:
 
 def step_record(step: Step) -> dict[str, Any]:
     record = {"kind": step.kind, "goal": term_text(step.goal), "probability": step.probability, "source": step.source}
+    if step.energy is not None:
+        record["energy"] = step.energy
     if step.clause:
         record["clause"] = step.clause.text
         if step.clause.alternatives:

@@ -6,7 +6,21 @@ from typing import Literal, TypeAlias
 from pyreason.language.program import Clause
 from pyreason.language.terms import Term
 
-StepKind: TypeAlias = Literal["fact", "rule", "weak", "match", "negation", "builtin", "conjunction"]
+StepKind: TypeAlias = Literal[
+    "fact",
+    "rule",
+    "weak",
+    "match",
+    "negation",
+    "builtin",
+    "conjunction",
+    "proposed",
+    "interpretation",
+    "link",
+    "grounded",
+    "ungrounded",
+    "similar",
+]
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -21,6 +35,8 @@ class Step:
     - `negation`: `goal` is `\\+ G`, and `probability` is 1 minus the score of `G`.
     - `builtin`: a test, `possibly(G)`, or a call that Prolog solved. Its premises are the goals that it rests on.
     - `conjunction`: a question of several goals.
+    - `interpretation`, `link`, `grounded`, `ungrounded`, `similar`: a choice's explanation, a path in it, a concept
+      that the text mentions, one that it does not, and the encoder's cosine of two texts.
     """
 
     kind: StepKind
@@ -31,6 +47,8 @@ class Step:
     source: str | None = None
     """The file and line of a fact or rule."""
     clause: Clause | None = None
+    energy: float | None = None
+    """What it adds to an energy. That of a `link` or an `interpretation` is the sum of its premises'."""
 
     def __repr__(self) -> str:
         return f"Step({self.kind}, {self.goal}, {self.probability:g}, {len(self.premises)} premises)"
