@@ -1,5 +1,6 @@
-:- module(pyreason_builtins, [builtin/4, is_always_safe/3, checked/3, stand_in/0, stand_in/1, stand_in/2, stand_in/3,
-                              stand_in/4, stand_in/5, stand_in/6, stand_in/7]).
+:- module(pyreason_builtins, [builtin/4, is_always_safe/3, checked/3, writes_to_standard_error/2,
+                              stand_in/0, stand_in/1, stand_in/2, stand_in/3, stand_in/4,
+                              stand_in/5, stand_in/6, stand_in/7]).
 
 /** <module> SWI-Prolog's own predicates, and the sandbox around them
 
@@ -83,14 +84,18 @@ stand_in(_, _, _, _, _, _, _).
 %   Refuses a goal that is not safe with the arguments that it has now.
 checked(Home, Goal, Modes) :-
     (   is_safe(Home, Goal, Modes) -> true
-    ;   without_standard_stream(Goal, Plain), builtin(system, Plain, PlainHome, PlainModes),
+    ;   writes_to_standard_error(Goal, Plain), builtin(system, Plain, PlainHome, PlainModes),
         is_safe(PlainHome, Plain, PlainModes)
     ->  true
     ;   functor(Goal, Name, Arity),
         refuse('the sandbox does not allow ~q; give --unsafe to run rule files that you trust', [Name/Arity])
     ).
 
-without_standard_stream(Goal, Plain) :-
+% What a replay does, it does for the second time.
+checked_in_replay(Home, Goal, Modes) :-
+    (   nb_getval(pyreason_purpose, replay) -> checked(Home, Goal, Modes) ; true ).
+
+writes_to_standard_error(Goal, Plain) :-
     Goal =.. [Name, Stream|Arguments],
     Stream == user_error,
     writes(Name, Arguments),

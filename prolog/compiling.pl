@@ -29,7 +29,8 @@ A clause comes as clause(Origin, Head, Body, Typed, Chance), where Typed is the 
 prepare(ModuleText, Text, []) :-
     atom_string(Module, ModuleText),
     own_term(Text, [Libraries, Options, Kinds, Dynamic]),
-    dynamic(Module:['$kind'/3, '$defined'/2, '$defining'/2, '$dynamic'/2, '$option'/1, '$source'/4, '$origin'/2]),
+    dynamic(Module:['$kind'/3, '$defined'/2, '$defining'/2, '$dynamic'/2, '$option'/1, '$source'/4, '$origin'/2,
+                    '$global'/2]),
     assertz(Module:'$libraries'(Libraries)),
     forall('$member'(Option, Options), assertz(Module:'$option'(Option))),
     forall('$member'([Name, Arity, Kind], Kinds), assertz(Module:'$kind'(Name, Arity, Kind))),
@@ -81,12 +82,12 @@ define_native(Style, Group, Module, Head, Clauses) :-
     (   Style = declared(Modes)
     ->  functor(Tabled, Name, _),
         (   Modes == [] -> Declaration = Tabled ; Declaration =.. [Name|Modes] ),
-        assertz(Module:(Entry :- Tabled))
+        assertz(Module:(Entry :- pyreason_recursion:tabled(Module:Tabled)))
     ;   Declaration = Tabled,
-        ( Style == generating -> Recursion = counted(Group, Watch) ; Recursion = watched(Group, Watch) ),
-        add_version(Module, 'p:', Head, [Watch], Recursion, Clauses),
-        mangled('p:', Head, [Watch], Plain),
-        assertz(Module:(Entry :- pyreason_recursion:enter(Style, Head, Watch, Plain, Tabled)))
+        (   Style == generating -> Recursion = counted(Group, Left, Watch) ; Recursion = watched(Group, Left, Watch) ),
+        add_version(Module, 'p:', Head, [Left, Watch], Recursion, Clauses),
+        mangled('p:', Head, [Left, Watch], Plain),
+        assertz(Module:(Entry :- pyreason_recursion:enter(Style, Head, Left, Watch, Module:Plain, Module:Tabled)))
     ),
     functor(Declaration, TabledName, Arity),
     (   Declaration =.. [_|Arguments], '$member'(Mode, Arguments), nonvar(Mode) -> table(Module:Declaration)

@@ -1,4 +1,4 @@
-:- module(pyreason_database, [replaces/2]).
+:- module(pyreason_database, [replaces/2, directly/3, save_globals/1, restore_globals/1]).
 
 /** <module> The built-ins that read or change the program, on its compiled form
 */
@@ -30,22 +30,70 @@ replaces(nb_current(Key, Value), global(nb_current, Key, Value)).
 replaces(nb_linkval(Key, Value), global(nb_linkval, Key, Value)).
 replaces(b_setval(Key, Value), global(b_setval, Key, Value)).
 replaces(b_getval(Key, Value), global(b_getval, Key, Value)).
-replaces(recorda(Key, Term), add(a, '$recorded'(Key, Term))).
-replaces(recordz(Key, Term), add(z, '$recorded'(Key, Term))).
-replaces(recorded(Key, Term), program_clause('$recorded'(Key, Term), true, _)).
+replaces(flag(Key, Old, New), change_flag(Key, Old, New)).
+replaces(recorda(Key, Term), add_record(a, Key, Term, _)).
+replaces(recorda(Key, Term, Number), add_record(a, Key, Term, Number)).
+replaces(recordz(Key, Term), add_record(z, Key, Term, _)).
+replaces(recordz(Key, Term, Number), add_record(z, Key, Term, Number)).
+replaces(recorded(Key, Term), program_clause('$recorded'(Key, Term, _), true, _)).
+replaces(recorded(Key, Term, Number), program_clause('$recorded'(Key, Term, Number), true, _)).
+replaces(instance(Number, Term), program_clause('$recorded'(_, Term, Number), true, _)).
+replaces(erase(Number), remove_all('$recorded'(_, _, Number))).
 replaces(abolish_all_tables, true).
 replaces(halt, Refusal) :- replaces(halt(0), Refusal).
 replaces(halt(_), refuse('halt would end pyreason itself, so it is not allowed: take it out', [])).
 
+%!  directly(+Builtin, +Module, -Code) is semidet.
+%   As replaces/2, where enough is known beforehand for SWI-Prolog's own built-in to do the work.
+directly(Goal, Module, Code) :-
+    Goal =.. [Operation, Fact],
+    memberchk(Operation, [assert, asserta, assertz, retract]),
+    callable(Fact),
+    functor(Fact, Name, Arity),
+    Module:'$dynamic'(Name, Arity),
+    Module:'$kind'(Name, Arity, certain(_, _, _)),
+    mangled('n:', Fact, [], Compiled),
+    Change =.. [Operation, Module:Compiled],
+    Code = (nb_getval(pyreason_has_tables, Has), (Has == true -> pyreason_database:changing ; true), Change).
+directly(Goal, _, Code) :-
+    replaces(Goal, global(Operation, Key, Value)),
+    atom(Key),
+    global_name(Key, Own),
+    Code =.. [Operation, Own, Value].
+
+% Global variables are a thread's, and a program's must outlast the question.
+save_globals(Module) :-
+    retractall(Module:'$global'(_, _)),
+    forall(( nb_current(Own, Value), global_name(_, Own), acyclic_term(Value) ), assertz(Module:'$global'(Own, Value))).
+
+restore_globals(Module) :-
+    forall(Module:'$global'(Own, Value), nb_setval(Own, Value)).
+
 % The prefix keeps a rule file away from the job's own variables.
+global_name(Key, Own) :-
+    atom_concat('user ', Key, Own).
+
 global(Operation, Key, Value) :-
-    atom_concat('user ', Key, Own),
+    global_name(Key, Own),
     call(Operation, Own, Value).
+
+change_flag(Key, Old, New) :-
+    format(atom(Name), 'flag ~q', [Key]),
+    (   global(nb_current, Name, Value) -> Old = Value ; Old = 0 ),
+    (   atom(New) -> Next = New ; Next is New ),
+    global(nb_setval, Name, Next).
+
+changing :-
+    (   nb_getval(pyreason_purpose, replay) -> refuse('a replay must not change the program', []) ; forget_tables ).
+
+add_record(End, Key, Term, Number) :-
+    change_flag('$record', Number, Number + 1),
+    add(End, '$recorded'(Key, Term, Number)).
 
 add(End, Clause) :-
     code_module(Module),
     parts(Clause, Head, Body),
-    forget_tables,
+    changing,
     (   ( Head = ::(_, _) ; Head = (_ ; _) ) -> add_uncertain(End, Clause, Module)
     ;   changeable(Head, Module, Kind),
         (   Kind = uncertain(_) -> add_uncertain(End, Clause, Module)
@@ -73,8 +121,8 @@ remove(Clause) :-
     Module:'$kind'(Name, Arity, _),
     changeable(Head, Module, _),
     dynamic_clause(Module, Head, Body, _, Reference),
+    changing,
     erase(Reference),
-    forget_tables,
     retractall(Module:'$source'(Reference, _, _, _)).
 
 remove_all(Head) :-

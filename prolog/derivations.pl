@@ -1,6 +1,6 @@
 :- module(pyreason_derivations,
           [ start_log/1, next_id/1, name_atom/2, derive/2, derived/3, is_sure/1, support/2, weighed/5,
-            logged_count/1, export_log/1
+            logged_count/1, unseen_proof/2, export_log/1
           ]).
 
 /** <module> A job's log of ground atoms and their derivations
@@ -121,9 +121,25 @@ total([Label|Labels], Before, Total) :-
     After is Before + Weight,
     total(Labels, After, Total).
 
+%!  unseen_proof(+Root, -Atoms) is det.
+%   The atoms of Root's first proof that Python has not seen.
+unseen_proof(Root, Atoms) :-
+    trie_new(Seen),
+    unseen_proof([Root], Seen, Atoms).
+
+unseen_proof([], _, []).
+unseen_proof([Item|Pending], Seen, Atoms) :-
+    (   ( Item = late(Atom) -> true ; Atom = Item ), integer(Atom), atom_term(Atom, _), trie_insert(Seen, Atom),
+        derivation(Atom, _, _, _, Items)
+    ->  Atoms = [Atom|Rest],
+        '$append'(Items, Pending, More),
+        unseen_proof(More, Seen, Rest)
+    ;   unseen_proof(Pending, Seen, Atoms)
+    ).
+
 %!  export_log(+Extent) is det.
-%   Send Python what it has not seen: `all`, or first(Count, IsSettled), which leaves out each derivation that negates
-%   an atom for which IsSettled fails.
+%   Send Python what it has not seen: `all`; proof(Atoms), the first derivation of each; or first(Count, IsSettled),
+%   which leaves out each derivation that negates an atom for which IsSettled fails.
 export_log(Extent) :-
     Last = last(-1),
     in_parts("derivations", [Atom, Origin, Weight, ValueData, ItemData],
@@ -138,6 +154,10 @@ export_log(Extent) :-
 
 unseen(all, Derivation) :-
     retract(Derivation).
+unseen(proof(Atoms), Derivation) :-
+    '$member'(Atom, Atoms),
+    arg(1, Derivation, Atom),
+    once(Derivation).
 unseen(first(Count, IsSettled), Derivation) :-
     once(findnsols(Count, Derivation, Derivation, First)),
     '$member'(Derivation, First),
@@ -145,6 +165,9 @@ unseen(first(Count, IsSettled), Derivation) :-
     forall('$member'(not(Atom, _), Items), call(IsSettled, Atom)).
 
 unseen_atom(all, _, Atom, Term) :-
+    retract(atom_term(Atom, Term)).
+unseen_atom(proof(Atoms), _, Atom, Term) :-
+    '$member'(Atom, Atoms),
     retract(atom_term(Atom, Term)).
 unseen_atom(first(_, _), last(Highest), Atom, Term) :-
     atom_term(Atom, Term),

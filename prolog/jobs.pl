@@ -17,13 +17,14 @@ and the log are the thread's, and go with it. A command's last message is one of
 :- use_module(tables).
 :- use_module(native).
 :- use_module(recording).
+:- use_module(database).
 :- use_module(compiling, []).
 
 :- thread_local answer_atom/1.
 
 :- open_null_stream(Stream), set_stream(Stream, alias(pyreason_nowhere)).
 
-kept_when_stopped(200_000).
+kept_when_stopped(50_000).
 
 start(SettingsText, Text) :-
     own_term(SettingsText, [Module, Purpose, Bytes]),
@@ -72,15 +73,20 @@ finish(JobText, Ended) :-
 work(Outbox, Module, Purpose, Bytes) :-
     nb_setval(pyreason_outbox, Outbox),
     nb_setval(pyreason_code, Module),
+    nb_setval(pyreason_purpose, Purpose),
+    nb_setval(pyreason_ordered, true),
     set_prolog_flag(table_space, Bytes),
     (   Purpose == replay -> set_output(pyreason_nowhere) ; set_output(user_error) ),
     (   Purpose == answers -> start_log(false) ; start_log(true) ),
     start_tables,
+    (   Purpose == replay -> nb_setval(pyreason_has_tables, true) ; true ),
+    restore_globals(Module),
     repeat,
     thread_get_message(do(Command)),
     (   Command == quit -> !
     ;   catch(outcome(Command, Outcome), Ball, failure(Ball, Outcome)),
         flush_output,
+        (   Purpose == replay -> true ; save_globals(Module) ),
         tell_python(Outcome),
         fail
     ).
@@ -91,7 +97,7 @@ outcome(Command, Outcome) :-
                              once(obey(Command, Value)),
                              nb_setval(pyreason_running, false)),
           Ball, true),
-    (   var(Ball) -> export_log(all), answer_atoms(Value), Outcome = ["done", Value]
+    (   var(Ball) -> export(Command, Value), Outcome = ["done", Value]
     ;   budget_spent(Ball)
     ->  salvage(Command),
         kept_when_stopped(Count),
@@ -104,8 +110,13 @@ outcome(Command, Outcome) :-
 budget_spent('$pyreason'(stopped)).
 budget_spent(error(resource_error(_), _)).
 
-answer_atoms(Atoms) :-
-    (   var(Atoms) -> findall(Atom, retract(answer_atom(Atom)), Atoms) ; true ).
+export(solve(_, _, _), Atoms) :-
+    export_log(all),
+    findall(Atom, retract(answer_atom(Atom)), Atoms).
+export(run(_), _).
+export(replay(_, _), [Root, _]) :-
+    unseen_proof(Root, Atoms),
+    export_log(proof(Atoms)).
 
 % The question's own table holds answers that it has not yet handed on.
 salvage(Command) :-
@@ -138,15 +149,21 @@ obey(replay(Goal, Limit), [Atom, Used]) :-
     code_module(Module),
     kind(Goal, context(Module, running, none, _), Kind),
     recorded_call(Kind, Goal, Item, Code),
-    copy_term(Goal, Asked),
     statistics(inferences, Before),
-    (   catch(call_with_inference_limit(( Module:Code, Goal =@= Asked ), Limit, Result), error(_, _), fail),
-        Result \== inference_limit_exceeded
-    ->  Atom = Item
-    ;   Atom = -1
-    ),
+    (   between(1, 2, _), replayed(Goal, Module:Code, Limit) -> Atom = Item ; Atom = -1 ),
     statistics(inferences, After),
     Used is After - Before.
+
+% Tabling never ends on a goal with endless answers, nor unfolding on one that loops. So each failure changes the way.
+replayed(Goal, Code, Limit) :-
+    copy_term(Goal, Asked),
+    (   catch(call_with_inference_limit(( Code, Goal =@= Asked ), Limit, Result), error(_, _), fail),
+        Result \== inference_limit_exceeded
+    ->  true
+    ;   nb_getval(pyreason_unfolds, Unfolded),
+        (   Unfolded == true -> nb_setval(pyreason_unfolds, false) ; nb_setval(pyreason_unfolds, true) ),
+        fail
+    ).
 
 answered(Goal, Items, IsAtom, Seen) :-
     copy_term_nat(Goal, Answer),
@@ -177,7 +194,7 @@ user:prolog_exception_hook(Ball, _, Frame, _) :- blame(Ball, Frame), fail.
 
 blame(Ball, Frame) :-
     nb_current(pyreason_running, true),
-    Ball \= '$pyreason'(loops),
+    \+ ( Ball = '$pyreason'(Signal), atom(Signal) ),
     Ball \= error(resource_error(_), _),
     \+ ( nb_current(pyreason_blamed, Earlier), Earlier =@= Ball, \+ nb_getval(pyreason_origin, none) ),
     code_module(Module),

@@ -64,11 +64,15 @@ program_call(Kind, Goal, Context, Code) :-
 
 rule_call(tabled(Group), Group, Goal, Code) :- !,
     mangled('t:', Goal, [], Code).
-rule_call(watched(Group, Watch), Group, Goal, (pyreason_recursion:descend(Watch, Goal, Deeper), Code)) :- !,
-    mangled('p:', Goal, [Deeper], Code).
-rule_call(counted(Group, Watch), Group, Goal, (Tick, Code, Tick)) :- !,
-    Tick = pyreason_recursion:tick(Watch),
-    mangled('p:', Goal, [Watch], Code).
+rule_call(watched(Group, Left, Watch), Group, Goal, Code) :- !,
+    mangled('p:', Goal, [Fewer, Watch], Unchecked),
+    mangled('p:', Goal, [Full, Deeper], Checked),
+    Code = (   Left > 0 -> Fewer is Left - 1, Unchecked
+           ;   pyreason_recursion:descend(Watch, Goal, Full, Deeper), Checked
+           ).
+rule_call(counted(Group, Left, Watch), Group, Goal,
+          (pyreason_recursion:tick(Watch, 500), Code, pyreason_recursion:tick(Watch, 1))) :- !,
+    mangled('p:', Goal, [Left, Watch], Code).
 rule_call(_, _, Goal, Code) :-
     mangled('n:', Goal, [], Code).
 
@@ -130,7 +134,8 @@ special(Goal, Context, Code) :-
         term_variables(Bare, Own),
         term_variables(Own-Plain, All),
         '$append'(Own, Hidden, All),
-        gathering_code(Skeleton, Hole, Bare, Gathered, Quantified, Context, Code)
+        gathering_code(Skeleton, Hole, Bare, Gathered, Quantified, Context, Gather),
+        Code = (pyreason_recursion:gathered_again(Gather), true)
     ).
 special(possibly(Goal), context(Module, Phase, _, _), pyreason_worlds:derivable(Goal, Code)) :-
     pyreason_recording:recorded_body(Goal, context(Module, Phase, none, _), _, Code).
@@ -148,6 +153,8 @@ special(phrase(Body, List, Rest), Context, Code) :-
     unbound(phrase(Body, List, Rest), Context, Code).
 special(apply(Closure, Arguments), Context, Code) :-
     unbound(apply(Closure, Arguments), Context, Code).
+special(Goal, context(Module, _, _, _), (Code, true)) :-
+    pyreason_database:directly(Goal, Module, Code).
 special(Goal, _, (pyreason_database:Own, true)) :-
     pyreason_database:replaces(Goal, Own).
 special(Goal, context(Module, _, _, _), Code) :-
@@ -173,12 +180,12 @@ unquantified(Goal, Bare, Replacement, Quantified) :-
 gathering_code(Skeleton, Hole, Bare, Gathered, Quantified, context(Module, _, _, _), Code) :-
     functor(Skeleton, Name, _),
     (   Skeleton = findall(_, _, List), Module:'$option'(problog)
-    ->  Hole = Module:Gathered, Code = (pyreason_problog:may_be_list(List), Skeleton, true)
+    ->  Hole = Module:Gathered, Code = pyreason_problog:into_list(List, Skeleton)
     ;   memberchk(Name, [all, all_or_none])
     ->  Hole = Module:Gathered, Code = pyreason_problog:distinct_answers(Bare, Skeleton)
     ;   (   memberchk(Name, [findall, aggregate_all]) -> Hole = Module:Gathered ; Hole = Module:Quantified ),
         builtin(system, Skeleton, Home, _),
-        Code = (Home:Skeleton, true)
+        Code = Home:Skeleton
     ).
 
 library_call(Goal, Context, Code) :-
@@ -196,8 +203,12 @@ library_call(Goal, Context, Code) :-
 %   Code calls a built-in, after the sandbox has seen its arguments if they matter. The `true` keeps the calling clause
 %   on the stack, so that an error can name its line.
 guarded(Home, Goal, Modes, Module, Code) :-
-    (   Home == system, \+ memberchk(:, Modes) -> Call = Goal ; Call = Home:Goal ),
-    (   ( Module:'$option'(unsafe) ; is_always_safe(Home, Goal, Modes) ) -> Code = (Call, true)
+    (   writes_to_standard_error(Goal, _) -> Call = (nb_getval(pyreason_purpose, replay) -> true ; Home:Goal)
+    ;   Home == system, \+ memberchk(:, Modes) -> Call = Goal
+    ;   Call = Home:Goal
+    ),
+    (   is_always_safe(Home, Goal, Modes) -> Code = (Call, true)
+    ;   Module:'$option'(unsafe) -> Code = (pyreason_builtins:checked_in_replay(Home, Goal, Modes), Call, true)
     ;   Code = (pyreason_builtins:checked(Home, Goal, Modes), Call, true)
     ).
 

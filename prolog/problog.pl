@@ -91,6 +91,7 @@ python_function(A rem B, A mod B).
 python_function(A ^ B, A ** B).
 python_function(exp(A, B), float(A) ** B).
 python_function(integer(A), truncate(A)).
+python_function(round(A), round(A) - truncate(2 * (round(A) - A)) * (round(A) mod 2)).
 
 % ProbLog keeps 15 decimals, so that 0.1 + 0.2 is 0.3. Tiny values are spared, which it would round away.
 rounded(Value, Result) :-
@@ -98,8 +99,8 @@ rounded(Value, Result) :-
     ;   Result = Value
     ).
 
-may_be_list(Term) :-
-    (   \+ Term = [], \+ Term = [_|_] -> throw(error(type_error(list, Term), context(findall/3, _))) ; true ).
+into_list(List, Findall) :-
+    (   List \= [], List \= [_|_] -> throw(error(type_error(list, List), _)) ; call(Findall) ).
 
 distinct_answers(Goal, Skeleton) :-
     Skeleton =.. [Name, Template, Code, List],

@@ -1,83 +1,74 @@
-:- module(pyreason_recursion, [enter/5, descend/3, tick/1]).
+:- module(pyreason_recursion, [enter/6, descend/4, tick/2, gathered_again/1]).
 
 /** <module> Certain recursion that may loop
 
 Tabling makes such a call end, but loses Prolog's order, its repeated answers and its laziness. So where those can be
-seen, the call first runs as plain Prolog, watched for a loop; only one that does loop is tabled.
+seen, the call first runs as plain Prolog, watched for a loop; only a predicate that does loop is tabled.
 */
 
 :- set_module(base(system)).
 :- set_prolog_flag(optimise, true).
-:- use_module(requests).
 
-:- thread_local loops/1.
+:- thread_local loops/2.
 
-%!  enter(+Style, ?Goal, -Watch, +Plain, +Tabled) is nondet.
+calls_between_checks(32).
+
+%!  enter(+Style, ?Goal, -Left, -Watch, :Plain, :Tabled) is nondet.
 %   Plain and Tabled both solve Goal. The styles are described in pyreason/engine/prolog/recursion.py.
-enter(Style, Goal, Watch, Plain, Tabled) :-
-    code_module(Module),
+enter(Style, Goal, Left, Watch, Plain, Tabled) :-
     b_getval(pyreason_bag, Bag),
-    (   term_attvars(Goal, []) -> strategy(Style, Bag, Goal, Strategy) ; Strategy = lazily ),
-    watch(Style, Watch),
+    functor(Goal, Name, Arity),
+    (   ( loops(Name, Arity) ; Bag == off, prefers_tabling(Style, Goal) ), term_attvars(Goal, [])
+    ->  tabled(Tabled)
+    ;   first_watch(Style, Left, Watch),
+        catch(Plain, '$pyreason'(loops), after_loop(Name, Arity, Bag, Tabled))
+    ).
+
+prefers_tabling(flat, Goal) :- ( \+ order_is_seen ; ground(Goal) ).
+prefers_tabling(repeating, _) :- \+ order_is_seen.
+
+order_is_seen :-
+    nb_getval(pyreason_ordered, true).
+
+first_watch(generating, _, ticks(Allowance)) :- !,
+    (   order_is_seen -> Allowance = 50_000_000 ; Allowance = 200_000 ).
+first_watch(repeating, 1_000_000_000_000, watch(0, 1, _, _)) :- !.
+first_watch(_, Left, watch(0, 1, _, _)) :-
+    calls_between_checks(Left).
+
+tabled(Goal) :-
     nb_setval(pyreason_has_tables, true),
-    solve(Strategy, Goal, Watch, Module:Plain, Module:Tabled).
+    call(Goal).
 
-strategy(flat, Bag, Goal, Strategy) :-
-    (   Bag == off, \+ nb_current(pyreason_ordered, true) -> Strategy = tabled
-    ;   strategy(ordered, Bag, Goal, Strategy)
+% The loop may have given some answers many times, which a findall/3 around it must not keep.
+after_loop(Name, Arity, Bag, Tabled) :-
+    (   loops(Name, Arity) -> tabled(Tabled)
+    ;   assertz(loops(Name, Arity)),
+        (   Bag == off -> tabled(Tabled) ; throw('$pyreason'(gather_again)) )
     ).
-strategy(ordered, Bag, Goal, Strategy) :-
-    (   has_looped(Goal) -> Strategy = tabled
-    ;   Bag \== off -> Strategy = eagerly
-    ;   ground(Goal) -> Strategy = tabled
-    ;   Strategy = lazily
-    ).
-strategy(building, Bag, Goal, Strategy) :-
-    (   has_looped(Goal) -> Strategy = tabled
-    ;   Bag \== off -> Strategy = without_repeating
-    ;   Strategy = lazily
-    ).
-strategy(generating, Bag, Goal, Strategy) :-
-    (   ( Bag \== off ; has_looped(Goal) ) -> Strategy = tabled ; Strategy = lazily ).
 
-watch(generating, ticks(200_000)) :- !.
-watch(building, watch(8, 8, _)) :- !.
-watch(_, watch(0, 1, _)).
+%!  gathered_again(:Goal) is nondet.
+%   Goal collects solutions, and starts again if it meets a predicate that loops.
+gathered_again(Goal) :-
+    catch(Goal, '$pyreason'(gather_again), gathered_again(Goal)).
 
-solve(tabled, _, _, _, Tabled) :-
-    call(Tabled).
-solve(lazily, Goal, _, Plain, Tabled) :-
-    catch(Plain, '$pyreason'(loops), ( note_loop(Goal), call(Tabled) )).
-solve(eagerly, Goal, _, Plain, Tabled) :-
-    (   catch(findall(Goal, Plain, Answers), '$pyreason'(loops), fail)
-    ->  '$member'(Goal, Answers)
-    ;   note_loop(Goal),
-        call(Tabled)
-    ).
-solve(without_repeating, Goal, _, Plain, Tabled) :-
-    trie_new(Given),
-    catch(( call(Plain), copy_term_nat(Goal, Answer), trie_update(Given, Answer, true) ),
-          '$pyreason'(loops),
-          ( note_loop(Goal), call(Tabled), \+ trie_lookup(Given, Goal, _) )).
-
-has_looped(Goal) :-
-    functor(Goal, Name, Arity),
-    loops(Name/Arity).
-
-note_loop(Goal) :-
-    functor(Goal, Name, Arity),
-    assertz(loops(Name/Arity)).
-
-%!  descend(+Watch, +Goal, -Deeper) is det.
-%   Brent's cycle detection along the chain of recursive calls: each is compared with one earlier call.
-descend(watch(Left, Span, Earlier), Goal, Deeper) :-
+%!  descend(+Watch, +Goal, -Left, -Deeper) is det.
+%   Brent's cycle detection, on a sample of the chain of recursive calls: each is compared with one earlier call.
+%   A comparison takes time in proportion to the goal's size, so larger goals are sampled less often.
+descend(watch(Remaining, Span, Earlier, Stride), Goal, Left, Deeper) :-
     (   Goal =@= Earlier -> throw('$pyreason'(loops))
-    ;   Left == 0 -> copy_term(Goal, Copy), Twice is 2 * Span, Deeper = watch(Twice, Twice, Copy)
-    ;   Fewer is Left - 1, Deeper = watch(Fewer, Span, Earlier)
+    ;   Remaining == 0
+    ->  copy_term(Goal, Copy),
+        '$term_size'(Goal, _, Cells),
+        calls_between_checks(Fewest),
+        Left is max(Fewest, Cells // 4),
+        Twice is 2 * Span,
+        Deeper = watch(Twice, Twice, Copy, Left)
+    ;   Fewer is Remaining - 1, Left = Stride, Deeper = watch(Fewer, Span, Earlier, Stride)
     ).
 
-%!  tick(+Watch) is det.
+%!  tick(+Watch, +Cost) is det.
 %   A generator such as `n(Y) :- n(X), Y is X + 1` calls itself on purpose, so it gets an allowance of steps instead.
-tick(Watch) :-
+tick(Watch, Cost) :-
     arg(1, Watch, Left),
-    (   Left == 0 -> throw('$pyreason'(loops)) ; Fewer is Left - 1, nb_setarg(1, Watch, Fewer) ).
+    (   Left < Cost -> throw('$pyreason'(loops)) ; Fewer is Left - Cost, nb_setarg(1, Watch, Fewer) ).

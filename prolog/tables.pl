@@ -32,6 +32,7 @@ start_tables :-
     nb_setval(pyreason_low, 0),
     nb_setval(pyreason_pending, 0),
     nb_setval(pyreason_has_tables, false),
+    nb_setval(pyreason_unfolds, false),
     nb_setval(pyreason_bag, off).
 
 %!  forget_tables is det.
@@ -56,6 +57,7 @@ tabled(Goal, Clauses, Derivation, Item) :-
         b_setval(pyreason_bag, bag([Copy|Ancestors])),
         untabled(Goal, Clauses, Derivation, Item),
         b_setval(pyreason_bag, Bag)
+    ;   nb_getval(pyreason_unfolds, true) -> untabled(Goal, Clauses, Derivation, Item)
     ;   copy_term_nat(Goal-Clauses-Derivation, Call-Worker-Found),
         table_for(Call, Worker, answers(Call, Found), Table),
         (   complete(Table, _) -> answer(Table, Goal, Item)

@@ -63,8 +63,15 @@ error_text(Ball, Text) :-
 
 %!  encoded(+Term, -Data) is det.
 %!  encoded(+Term, +Names:list(Name=Var), -Data) is det.
+%   Without Names, a variable that stands twice is called _A, _B and so on.
 encoded(Term, Data) :-
-    encoded(Term, [], Data).
+    (   cyclic_term(Term) -> refuse('a cyclic term cannot be shown', [])
+    ;   ground(Term) -> Names = []
+    ;   term_variables(Term, Variables),
+        term_singletons(Term, Singletons),
+        shared_names(Variables, Singletons, 0, Names)
+    ),
+    encoded(Term, Names, Data).
 
 encoded(Term, _, Data) :-
     ground(Term), !,
@@ -80,7 +87,7 @@ encoded(Term, Names, Data) :-
 %   As encoded/2, but an argument that is too deep becomes an atom that only its variants share.
 abridged(Term, Data) :-
     (   atom(Term) -> atom_string(Term, Data)
-    ;   catch(encoded(Term, [], Data), '$pyreason'(refused(_)), abridge(Term, Data))
+    ;   catch(encoded(Term, Data), '$pyreason'(refused(_)), abridge(Term, Data))
     ).
 
 abridge(Term, [Text|Items]) :-
@@ -95,6 +102,15 @@ stand_in(Term, Text) :-
     variant_sha1(Copy, Hash),
     sub_atom(Hash, 0, 16, _, Start),
     string_concat("...", Start, Text).
+
+shared_names([], _, _, []).
+shared_names([Variable|Variables], Singletons, Number, Names) :-
+    (   Singletons = [Single|Others], Single == Variable -> shared_names(Variables, Others, Number, Names)
+    ;   format(atom(Name), '_~W', ['$VAR'(Number), [numbervars(true)]]),
+        Names = [Name=Variable|Rest],
+        Next is Number + 1,
+        shared_names(Variables, Singletons, Next, Rest)
+    ).
 
 name_variables([]).
 name_variables([Name=Variable|Names]) :-

@@ -7,6 +7,7 @@
 :- use_module(wire).
 :- use_module(derivations).
 :- use_module(tables).
+:- use_module(recursion).
 
 most_choices(16).
 most_uncertain_solutions(2000).
@@ -15,7 +16,9 @@ most_uncertain_solutions(2000).
 %   Solutions are the instances of Goal that hold in some class of worlds, and Premises describe that class.
 %   Counting is `proofs` or `answers`.
 gathered(Culprit, Counting, Goal, Code, Items, Solutions, Premises) :-
-    (   Counting == proofs, catch(proofs(Culprit, Goal, Code, Items, Found), '$pyreason'(unfolding_loops), fail)
+    (   Counting == proofs,
+        catch(gathered_again(pyreason_worlds:proofs(Culprit, Goal, Code, Items, Found)),
+              '$pyreason'(unfolding_loops), fail)
     ->  true
     ;   answers(Culprit, Goal, Code, Items, Found)
     ),

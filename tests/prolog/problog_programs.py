@@ -134,6 +134,7 @@ ACCEPTED = {
         v(4, X) :- X is 2 ** 3.
         v(5, X) :- E = 6 / 3, X is E + 1.
         v(6, X) :- X is integer(2.7) + max(1, 2) + abs(-3) + 7 mod 4.
+        v(7, X) :- X is round(2.5) + 10 * round(3.5) + 100 * round(-0.5) + 1000 * round(0.7).
         query(v(_, _)).
     """,
     "glued operators": "0.5::a. .25::b. q:-\\+a,b. r:-not(a),not b. query(q). query(r).",

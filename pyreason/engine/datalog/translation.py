@@ -6,7 +6,7 @@ from itertools import count
 
 from pyreason.engine.datalog.reasons import BodyGoal, ByBody, ByClause, ByPossibility
 from pyreason.engine.datalog.relations import UNBOUND, Call, Comparison, Relation, Rule
-from pyreason.language.bodies import NUMERIC_TESTS, TERM_TESTS, TooManyDisjuncts, disjuncts, is_control
+from pyreason.language.bodies import NUMERIC_TESTS, TERM_TESTS, TooManyDisjuncts, called_goals, disjuncts, is_control
 from pyreason.language.program import Clause
 from pyreason.language.terms import (
     Compound,
@@ -86,6 +86,10 @@ class Translator:
         return Relation(f"${label}{next(self._helper_numbers)}", arity, rules.copy, inputs=inputs)
 
     def _ways(self, body: Term, given: set[Var]) -> list[_Way]:
+        # A way that fails is dropped, which would lose a cut or a side effect before the failure.
+        for goal in called_goals(body):
+            if not (goal in ("true", "fail", "false") or self._is_test(goal)):
+                self._call(goal)
         try:
             ways = disjuncts(body)
         except TooManyDisjuncts as error:

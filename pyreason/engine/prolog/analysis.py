@@ -22,7 +22,7 @@ from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, h
 _ASSERTING = frozenset({"assert", "asserta", "assertz"})
 _CHANGING = _ASSERTING | frozenset(
     "retract retractall recorda recordz erase flag nb_setval nb_getval b_setval b_getval nb_setarg setarg gensym "  # noqa: SIM905
-    "random random_between random_member random_permutation read read_term get_time shell".split()
+    "random random_between random_member random_permutation read read_term get_time shell open".split()
 )
 _WRITING = frozenset(
     {"write", "writeln", "writeq", "print", "nl", "format", "write_term", "portray_clause", "put_char"}
@@ -125,7 +125,11 @@ class Analysis:
         has_effects = bool(traits & (Trait.CHANGES | Trait.WRITES))
         is_procedural = not is_declared and (has_effects or any(call.goal == "!" for call in calls))
         is_dynamic = not members.isdisjoint(self._rule_base.dynamic)
-        style = "plain" if is_procedural or is_dynamic or not inner else style_of(clauses, members)
+        style = (
+            "plain"
+            if is_procedural or is_dynamic or not inner
+            else style_of(clauses, members, self._rule_base.is_problog)
+        )
         if (style != "plain" or is_declared) and any(call.is_guarded for call in inner):
             # Native tabling cannot wait for a table to be complete, nor find a cycle through negation.
             if is_declared or not traits & Trait.COMMITS:
@@ -140,7 +144,7 @@ class Analysis:
                 self.kinds[member] = Compound("uncertain", ("untabled" if is_procedural else "tabled",))
                 continue
             is_opaque = Trait.CHANGES in traits or member in self._rule_base.dynamic or modes
-            replay = "opaque" if is_opaque else "tabled" if style != "plain" or is_declared else "untabled"
+            replay = "opaque" if is_opaque else "tabled" if style in ("flat", "building") or is_declared else "untabled"
             own_style = Compound("declared", (modes or (),)) if is_declared else style
             self.kinds[member] = Compound("certain", (own_style, number, replay))
 

@@ -46,18 +46,19 @@ class Code:
             rule_base.reader.module.name,
             tuple(option for option, is_set in options.items() if is_set),
             tuple((*predicate, kind) for predicate, kind in self.analysis.kinds.items()),
-            tuple(tuple(predicate) for predicate in rule_base.dynamic),
+            tuple((name, arity) for name, arity in rule_base.dynamic),
         )
         call("compiling", "prepare", self.module.name, message_text(settings))
+        self.define(*rule_base.dynamic)
 
     @property
     def predicates(self) -> Container[Predicate]:
         return self._definitions.predicates
 
-    def define(self, predicate: Predicate) -> None:
-        """Compile a predicate and all that it is seen to call."""
+    def define(self, *predicates: Predicate) -> None:
+        """Compile some predicates and all that they are seen to call."""
         with self._lock:
-            groups = strong_components([predicate], self.analysis.callees, self._defined)
+            groups = strong_components(predicates, self.analysis.callees, self._defined)
             needed = [member for group in groups for member in group]
             definitions = tuple((*member, self._clause_terms(member)) for member in needed)
             call("compiling", "define", self.module.name, message_text(definitions))

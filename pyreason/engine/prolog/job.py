@@ -24,7 +24,7 @@ _SMALLEST_STACKS = 2**20
 class Job:
     def __init__(self, module: PrologModule, purpose: Purpose, budget: Budget) -> None:
         self.spent: BudgetSpent | None = None
-        self._budget = budget
+        self.budget = budget
         self._process = psutil.Process()
         self._most_resident = self._process.memory_info().rss + budget.bytes_left
         self._checked_at = time.monotonic()
@@ -41,7 +41,7 @@ class Job:
                 message = call("jobs", "exchange", self._name, text)
                 if message and message[0] in _OUTCOMES:
                     if message[0] == "stopped" and self.spent is None:
-                        self.spent = self._budget.out_of_memory()
+                        self.spent = self.budget.out_of_memory()
                     return message
                 text = self._reply(message, serve) if message else ""
                 if message or self.spent is None:
@@ -65,12 +65,12 @@ class Job:
         return "" if reply is None else message_text(Compound("reply", (reply,)))
 
     def _overdraft(self) -> BudgetSpent | None:
-        if self._budget.seconds_left < 0:
-            return self._budget.out_of_time()
+        if self.budget.seconds_left < 0:
+            return self.budget.out_of_time()
         if time.monotonic() < self._checked_at + _SECONDS_BETWEEN_MEMORY_CHECKS:
             return None
         self._checked_at = time.monotonic()
-        return self._budget.out_of_memory() if self._process.memory_info().rss > self._most_resident else None
+        return self.budget.out_of_memory() if self._process.memory_info().rss > self._most_resident else None
 
 
 def _finish(name: str, module: PrologModule) -> None:

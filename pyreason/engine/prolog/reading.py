@@ -3,7 +3,7 @@
 import re
 import weakref
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyreason.engine.prolog.embedding import call
 from pyreason.engine.prolog.wire import decoded
@@ -58,7 +58,10 @@ class Reader:
         first = first_token(text, start)
         typed = text[first:end]
         first_line = line + text.count("\n", start, first)
-        if typed.endswith(".") and (spaced := re.sub(_AGGREGATE, r"'<>'(\1, \2)", parted(typed))) != typed:
+        if (
+            typed.endswith(".")
+            and (spaced := re.sub(_AGGREGATE, r"'<>'(\1, \2)", parted(typed.replace("?::", "? ::")))) != typed
+        ):
             try:
                 return Sentence(next(self.sentences(spaced, file)).term, first_line, typed)
             except InputError as error:
@@ -78,7 +81,7 @@ class Reader:
                 raise InputError(f"cannot read `{_shortened(text)}`: {cause[0].lower()}{cause[1:]}")
         return [decoded(data) for (data,) in items]
 
-    def _read_each(self, texts: Sequence[str]) -> list[str]:
+    def _read_each(self, texts: Sequence[str]) -> list[Any]:
         return call("reader", "read_each", self.module.name, term_text(tuple(map(String, texts))))
 
     def declare(self, declaration: Term) -> None:

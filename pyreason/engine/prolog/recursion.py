@@ -1,9 +1,11 @@
 """How a group of certain predicates that call one another is run, so that it ends and is still fast."""
 
-from collections.abc import Container, Sequence
-from typing import Literal, TypeAlias
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple, TypeAlias
 
+from pyreason.components import strong_components
 from pyreason.engine.prolog.calls import Call
+from pyreason.language.bodies import NUMERIC_TESTS
 from pyreason.language.terms import (
     Compound,
     Predicate,
@@ -13,66 +15,109 @@ from pyreason.language.terms import (
     has_functor,
     is_ground,
     predicate_of,
-    subterms,
     variables,
 )
 
-Style: TypeAlias = Literal["plain", "flat", "building", "generating"]
+Style: TypeAlias = Literal["plain", "flat", "building", "generating", "repeating"]
 """
-- `plain` runs as Prolog does: each recursive call is on a smaller term or a changed counter, so none repeats.
-- `flat` has no compound arguments, so tabling is cheap. It is tabled unless the order of its answers can be seen.
+- `plain` runs as Prolog does: each round of calls is on a smaller term or a changed counter, so none repeats.
+- `flat` is tabled, unless the order of its answers can be seen. Then it runs as `building` does.
 - `building` runs as Prolog does, and is tabled once a call repeats.
 - `generating` computes each answer from an earlier one. It is lazy for a while, and then tabled.
+- `repeating` is a program's own `repeat/0`. It is tabled only if its repeated answers cannot be seen.
 """
 
-
-def style_of(clauses: Sequence[tuple[Term, Sequence[Call]]], group: Container[Predicate]) -> Style:
-    """Each clause is given as its head and its calls."""
-    is_flat, descends, branches, generates = True, True, False, False
-    for head, calls in clauses:
-        goals = [call.goal for call in calls]
-        places = [place for place, goal in enumerate(goals) if _is_in(goal, group)]
-        terms = [head, *(goals[place] for place in places)]
-        is_flat &= all(isinstance(arg, Var) or is_ground(arg) for term in terms for arg in arguments(term))
-        branches |= len(places) > 1
-        for place in places:
-            if not _descends(head, goals[:place], goals[place]):
-                descends = False
-                generates |= any(
-                    has_functor(goal, "is", 2) and goal.args[0] in arguments(head) for goal in goals[place:]
-                )
-    if descends:
-        return "flat" if is_flat and branches and not _takes_apart(clauses) else "plain"
-    return "generating" if generates else "flat" if is_flat else "building"
+_ARITHMETIC = NUMERIC_TESTS | {"is"}
+_STEPS = frozenset({"+", "-", "*", "/", "//", ">>"})
 
 
-def _is_in(goal: Term, group: Container[Predicate]) -> bool:
-    return isinstance(goal, str | Compound) and predicate_of(goal) in group
+class _Recursion(NamedTuple):
+    head: Term
+    before: Sequence[Term]
+    goal: Term
+    after: Sequence[Term]
 
 
-def _takes_apart(clauses: Sequence[tuple[Term, Sequence[Call]]]) -> bool:
-    return any(_inner_variables(head, [call.goal for call in calls]) for head, calls in clauses)
+def style_of(clauses: Sequence[tuple[Term, Sequence[Call]]], group: Collection[Predicate], is_problog: bool) -> Style:
+    """Each clause is given as its head and its calls. ProbLog tables everything, and its programs may count on it."""
+    recursions = [
+        _Recursion(head, [goal for goal, _ in calls[:place]], call.goal, [goal for goal, _ in calls[place + 1 :]])
+        for head, calls in clauses
+        for place, call in enumerate(calls)
+        if predicate_of(call.goal) in group
+    ]
+    if len(clauses) == 2 and clauses[0] == (recursions[0].goal, []) and len(clauses[1][1]) == 1:
+        return "repeating"
+    level = [each for each in recursions if not _descends(each)]
+    cyclic = _on_cycles(level) + [each for each in level if _may_grow(each, group)]
+    if any(map(_generates, cyclic)):
+        return "generating"
+    earlier = {predicate_of(goal) for each in recursions for goal in each.before}
+    branches, searches = not earlier.isdisjoint(group), any(name not in _ARITHMETIC for name, _ in earlier)
+    if all(map(_is_flat, recursions)) and (
+        branches or (searches and is_problog) or (cyclic and ("is", 2) not in earlier)
+    ):
+        return "flat"
+    if cyclic:
+        return "building"
+    return "flat" if is_problog and branches and not any(map(_has_consumed, recursions)) else "plain"
 
 
-def _descends(head: Term, earlier: Sequence[Term], call: Term) -> bool:
-    changed = _inner_variables(head, earlier)
-    for goal in earlier:
+def _on_cycles(recursions: Sequence[_Recursion]) -> list[_Recursion]:
+    callees: dict[Predicate, list[Predicate]] = {}
+    for each in recursions:
+        callees.setdefault(predicate_of(each.head), []).append(predicate_of(each.goal))
+    groups = strong_components(callees, lambda predicate: callees.get(predicate, ()))
+    number_of = {predicate: number for number, group in enumerate(groups) for predicate in group}
+    return [each for each in recursions if number_of[predicate_of(each.head)] == number_of[predicate_of(each.goal)]]
+
+
+def _may_grow(recursion: _Recursion, group: Collection[Predicate]) -> bool:
+    """Whether it may undo the descent of another call."""
+    return not _is_flat_goal(recursion.goal) or any(predicate_of(goal) not in group for goal in recursion.before)
+
+
+def _generates(recursion: _Recursion) -> bool:
+    results = [goal.args[0] for goal in recursion.after if has_functor(goal, "is", 2)]
+    return not recursion.before and any(result in arguments(recursion.head) for result in results)
+
+
+def _is_flat_goal(goal: Term) -> bool:
+    return all(isinstance(arg, Var) or is_ground(arg) for arg in arguments(goal))
+
+
+def _is_flat(recursion: _Recursion) -> bool:
+    terms = [recursion.head, recursion.goal, *(goal for goal in recursion.before if has_functor(goal, "=", 2))]
+    return all(map(_is_flat_goal, terms))
+
+
+def _descends(recursion: _Recursion) -> bool:
+    if _is_left_recursive(recursion):
+        return False
+    whole = {arg for arg in arguments(recursion.head) if isinstance(arg, Var)}
+    changed = set(variables(recursion.head)) - whole
+    for goal in recursion.before:
         match goal:
-            case Compound(
-                "is", (Var() as result, Compound("+" | "-" | "*" | "/" | "//" | ">>", (Var() as start, step)))
-            ):
-                if start in arguments(head) and isinstance(step, int | float) and step:
-                    changed.add(result)
-            case Compound("succ", (Var() as first, Var() as second)):
-                changed.update({first, second}.difference(variables(head)))
-    return any(isinstance(arg, Var) and arg in changed for arg in arguments(call))
+            case Compound("=", (Var() as source, Compound() as parts)) if source in whole | changed:
+                changed.update(set(variables(parts)) - whole)
+            case Compound("is", (Var() as result, Compound(name, (Var() as start, int() | float() as step)))):
+                changed.update([result] if name in _STEPS and start in whole and step else [])
+            case Compound("succ", (Var(), Var())):
+                changed.update(set(variables(goal)) - whole)
+    return any(isinstance(arg, Var) and arg in changed for arg in arguments(recursion.goal)) or _has_consumed(recursion)
 
 
-def _inner_variables(head: Term, goals: Sequence[Term]) -> set[Var]:
-    """Those that stand for a proper part of one of the head's arguments."""
-    whole = {arg for arg in arguments(head) if isinstance(arg, Var)}
-    inner = {part for arg in arguments(head) if not isinstance(arg, Var) for part in subterms(arg)}
-    for goal in goals:
-        if has_functor(goal, "=", 2) and goal.args[0] in whole | inner and not isinstance(goal.args[1], Var):
-            inner.update(subterms(goal.args[1]))
-    return {part for part in inner if isinstance(part, Var)} - whole
+def _is_left_recursive(recursion: _Recursion) -> bool:
+    """Whether it has the form of a grammar rule that has read nothing yet, and has more to read."""
+    given, passed = arguments(recursion.head)[-2:], arguments(recursion.goal)[-2:]
+    is_threaded = all(isinstance(arg, Var) for arg in given + passed) and len({*given, *passed}) == 3
+    return is_threaded and given[0] == passed[0] and not recursion.before
+
+
+def _has_consumed(recursion: _Recursion) -> bool:
+    """Whether it has the form of a grammar rule that has read a word by now."""
+    given, passed = arguments(recursion.head)[-2:], arguments(recursion.goal)[-2:]
+    is_threaded = all(isinstance(arg, Var) for arg in given + passed) and len({*given, *passed[:1]}) == 3
+    return is_threaded and any(
+        has_functor(goal, "=", 2) and has_functor(goal.args[1], "[|]", 2) for goal in recursion.before
+    )

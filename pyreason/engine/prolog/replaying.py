@@ -23,17 +23,17 @@ class Replayer:
         self._facts = facts
         self._session: Session | None = None
         self._inferences_left = _INFERENCES_IN_ALL
-        self._first_derivations: dict[int, Any] = {}
         self._steps: dict[int, Step] = {}
 
     def step(self, goal: Term) -> Step:
         if self._inferences_left > 0:
             session = self._session = self._session or self._new_session()
+            session.job.budget.restart()
             try:
                 value = session.run(Compound("replay", (goal, _INFERENCES_A_GOAL)))
             except (InputError, MetUncertainty):
                 value, self._session = [-1, _INFERENCES_A_GOAL], None
-                self._first_derivations, self._steps = {}, {}
+                self._steps = {}
             if session.job.spent is not None:
                 self._inferences_left = 0
             else:
@@ -45,11 +45,10 @@ class Replayer:
     def _tree(self, session: Session, root: int) -> Step:
         """An atom's first derivation rests only on atoms that were derived before it."""
         steps, pending = self._steps, [root]
-        for derivation in session.log.derivations:
-            self._first_derivations.setdefault(derivation[0], derivation)
+        derivations = {derivation[0]: derivation for derivation in session.log.derivations}
         session.log.derivations.clear()
-        while pending:
-            atom, origin, _, _, items = self._first_derivations[pending[-1]]
+        while pending and root not in steps:
+            atom, origin, _, _, items = derivations[pending[-1]]
             if missing := [item for item in items if isinstance(item, int) and item not in steps]:
                 pending += missing
                 continue
