@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 import numpy as np
-from sources import argument_parser, social_texts
+from sources import LABELS, argument_parser, social_texts
 from wordnet import PEOPLE, PLACES, WordNet, plain
 
 from pyreason.matching.grammar import ARTICLES
@@ -19,13 +19,15 @@ def main():
     for form, lemma, part in wordnet.exceptions:
         if " " not in form + lemma:
             irregular[form].append(part + lemma)
+    names = given_names(wordnet) | asked_about(social_texts("question", arguments))
+    names.update((LABELS / "given_names.txt").read_text("utf-8").split())
     np.savez_compressed(
         WORDS_FILE,
         words=as_bytes(wordnet.words),
         uses=np.array([uses(wordnet, word) for word in wordnet.words], np.uint16),
         traits=np.array([traits(wordnet, word, openers) for word in wordnet.words], np.uint8),
         irregular=as_bytes(line for form, lemmas in irregular.items() for line in (form, " ".join(lemmas))),
-        given_names=as_bytes(sorted(given_names(wordnet) | asked_about(social_texts("question", arguments)))),
+        given_names=as_bytes(sorted(names)),
     )
 
 

@@ -1,14 +1,17 @@
-"""The model-labelled pairs, and their division into training and test pairs.
+"""The model-labelled pairs.
 
-`written.tsv` holds pairs that a language model wrote. `sampled.tsv` holds its labels for pairs that `sample_pairs.py`
-drew from public data, which are named by digests. Pairs labelled `?`, as garbled or arguable, are left out.
+A language model wrote and labelled the `written` files. It also labelled the `sampled` files, which `sample_pairs.py`
+drew from public data, and which name their phrases by digests. The `test` files were made after training was done.
 """
 
 from typing import NamedTuple
 
+import numpy as np
 from sources import LABELS, digest, knowledge_base, social_texts
 
-TEST_SHARE = 0.3
+WEIGHTS = dict.fromkeys(["events", "tails", "stories", "concepts", "words"], 1) | {"doubtful": 0.4, "substituted": 1}
+# Scores are probabilities among close pairs of which this share means the same.
+TRUE_SHARE = 0.45
 
 
 class Labelled(NamedTuple):
@@ -18,26 +21,31 @@ class Labelled(NamedTuple):
     right: str
 
 
-def labelled_pairs(wordnet, arguments):
+def known_texts(wordnet, arguments):
+    """The phrases of the public data, by their digests."""
     texts = [*wordnet.words, *social_texts("context", arguments)]
     for kb in (knowledge_base(name, arguments) for name in ("conceptnet", "atomic")):
         texts += kb.symbols.texts(range(len(kb.symbols)))
-    known = {digest(text): text for text in texts}
-    sampled = [pair._replace(left=known[pair.left], right=known[pair.right]) for pair in _read("sampled.tsv")]
-    return list({frozenset(pair[2:]): pair for pair in sampled + _read("written.tsv")}.values())
+    return {digest(text): text for text in texts}
 
 
-def split(pairs):
-    """Training and test pairs. A training pair that shares a phrase with a test pair is dropped."""
-    test = [pair for pair in pairs if int(digest("\t".join(sorted(pair[2:]))), 16) % 100 < 100 * TEST_SHARE]
-    return apart_from(test, pairs), test
+def labelled_pairs(name, known):
+    rows = [line.split("\t") for line in (LABELS / f"{name}.tsv").read_text("utf-8").splitlines()[1:]]
+    text_of = known.__getitem__ if "sampled" in name else str
+    return [Labelled(kind, same == "1", text_of(left), text_of(right)) for kind, same, left, right in rows]
 
 
-def apart_from(others, pairs):
-    phrases = {text.casefold() for pair in others for text in pair[2:]}
-    return [pair for pair in pairs if phrases.isdisjoint(text.casefold() for text in pair[2:])]
+def training_pairs(known):
+    pairs = labelled_pairs("sampled", known) + labelled_pairs("written", known)
+    return list({frozenset(pair[2:]): pair for pair in pairs}.values())
 
 
-def _read(name):
-    rows = [line.split("\t") for line in (LABELS / name).read_text("utf-8").splitlines()[1:]]
-    return [Labelled(kind, same == "1", left, right) for kind, same, left, right in rows if same != "?"]
+def weights_of(pairs):
+    """Written pairs are the clearest cases, and count most."""
+    weights, same = np.array([WEIGHTS.get(pair.kind, 2) for pair in pairs], float), np.array([p.same for p in pairs])
+    weights *= np.where(same, TRUE_SHARE / weights[same].sum(), (1 - TRUE_SHARE) / weights[~same].sum())
+    return weights / weights.mean()
+
+
+def phrases_of(pairs):
+    return {text.casefold() for pair in pairs for text in (pair.left, pair.right)}

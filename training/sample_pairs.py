@@ -2,13 +2,16 @@
 
 import random
 import re
+from collections import Counter
 
 import numpy as np
 from sources import argument_parser, digest, knowledge_base, social_texts
 from word_pairs import cached_word_pairs
 from wordnet import WordNet
 
-from pyreason.matching.links import Relation
+from pyreason.matching.grammar import FUNCTION_WORDS
+from pyreason.matching.lexicon import shipped_lexicon
+from pyreason.matching.links import Relation, shipped_links
 from pyreason.matching.resources import Resources
 from pyreason.matching.settings import MatchSettings
 from pyreason.matching.vocabulary import Vocabulary
@@ -19,10 +22,10 @@ SHARES = {Relation.SYNONYM: 0.45, Relation.SIMILAR: 0.22, Relation.NARROWER: 0.1
 
 def main():
     parser = argument_parser(__doc__)
-    parser.add_argument("source", choices=["events", "tails", "stories", "concepts", "words"])
+    parser.add_argument("source", choices=["events", "tails", "stories", "concepts", "words", "doubtful"])
     parser.add_argument("count", type=int)
     arguments = parser.parse_args()
-    sample = linked_words if arguments.source == "words" else neighbouring_phrases
+    sample = {"words": linked_words, "doubtful": doubtful_words}.get(arguments.source, neighbouring_phrases)
     for left, right in sample(arguments, random.Random(0)):
         print(arguments.source, digest(left), digest(right), left, right, sep="\t")
 
@@ -52,13 +55,32 @@ def linked_words(arguments, chance):
     first, second = pairs["first"], pairs["second"]
     weights = np.minimum(np.minimum(uses[first], uses[second]), 12) ** 2 + 1.0
     weights *= pairs["features"][:, 0].clip(0.01) ** 2
-    rows = []
+    rows, kinds = [], np.where(pairs["kinds"] == Relation.RELATED, Relation.SIMILAR, pairs["kinds"])
     for relation, share in (SHARES | {Relation.DERIVED: 1 - sum(SHARES.values())}).items():
-        chances = weights * (pairs["kinds"] == relation)
+        chances = weights * (kinds == relation)
         size = round(share * arguments.count)
         rows += np.random.default_rng(0).choice(len(first), size, replace=False, p=chances / chances.sum()).tolist()
     chance.shuffle(rows)
     return [(wordnet.words[first[row]], wordnet.words[second[row]]) for row in rows]
+
+
+def doubtful_words(arguments, _):
+    """The commonest pairs of which the shipped table of links is unsure."""
+    lexicon, links, uses = shipped_lexicon(), shipped_links(), Counter()
+    for kb in (knowledge_base(name, arguments) for name in ("conceptnet", "atomic")):
+        counts = np.bincount(np.concatenate([kb.heads, kb.tails])).tolist()
+        for text, count in zip(kb.symbols.texts(range(len(counts))), counts, strict=True):
+            for word in {text.lower(), *text.lower().split()} - FUNCTION_WORDS:
+                uses[word] += count**0.5
+    pairs, words, worth = dict(np.load(arguments.work / "word_pairs.npz")), list(lexicon.numbers), {}
+    for first, second in zip(pairs["first"].tolist(), pairs["second"].tolist(), strict=True):
+        one, other = words[first], words[second]
+        if min(uses[one], uses[other]) >= 4:
+            score, relation = links.between(lexicon.word(one), lexicon.word(other))
+            if relation is not Relation.INFLECTED:
+                rarer = min(uses[one], uses[other], 400)
+                worth[one, other] = score * (1 - score) * rarer**0.3 * min(max(uses[one], uses[other]), 400) ** 0.1
+    return sorted(worth, key=worth.get, reverse=True)[: arguments.count]
 
 
 def letters(text):

@@ -5,6 +5,8 @@ import re
 import faiss
 import numpy as np
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
 from sources import cached_vectors
 from tokenizers import Tokenizer
 
@@ -53,7 +55,7 @@ class WordPairs:
             Relation.NARROWER: strength["kind"] > 0,
             Relation.SIBLING: strength["sibling"] + strength["cousin"] > 0,
         }
-        return np.select(list(choices.values()), list(choices), Relation.SIMILAR).astype(np.uint8)
+        return np.select(list(choices.values()), list(choices), Relation.RELATED).astype(np.uint8)
 
     def features(self):
         """Columns by name. Those that start with `+` can only speak for sameness, and those with `-` against it."""
@@ -79,6 +81,11 @@ class WordPairs:
         meanings = likely @ self.definitions
         meanings /= np.linalg.norm(meanings, axis=1, keepdims=True)
         columns["+definitions"] = _in_blocks(lambda a, b: np.vecdot(meanings[a], meanings[b]), first, second)
+        near = sum(self.relations[name] for name in ("same", "similar", "see also", "verb group"))
+        for name, relation in (("thesaurus", near), ("wide thesaurus", near + self.relations["kind"] / 2)):
+            entries = normalize(likely @ relation @ self.shares[2].T)
+            columns[f"+{name}"] = self._between(entries, entries) ** 0.5
+        columns["+shared defining words"] = self._between(*[TfidfTransformer().fit_transform(likely @ defining)] * 2)
         words = unit_length(self.vectors)
 
         def fit(a, b):
@@ -159,7 +166,8 @@ class WordPairs:
     def _candidates(self):
         near = sum(self.relations[name] for name in ("similar", "see also", "verb group", "kind", "opposite"))
         related = sparse.triu(self.members @ near @ self.members.T, 1).tocoo()
-        is_close = _in_blocks(lambda a, b: cosines(self.vectors[a], self.vectors[b]), related.row, related.col) > 0.35
+        closeness = _in_blocks(lambda a, b: cosines(self.vectors[a], self.vectors[b]), related.row, related.col)
+        is_close = closeness > np.where(np.minimum(self.uses[related.row], self.uses[related.col]) > 1, 0.1, 0.35)
         listed = sparse.triu(self.members @ self.members.T + self.opposites + self.derived, 1).tocoo()
         everyday = np.flatnonzero(self.is_everyday)
         pairs = [(related.row[is_close], related.col[is_close]), (listed.row, listed.col)]
@@ -196,11 +204,11 @@ def _shared_letters(one, other):
 
 
 def cached_word_pairs(wordnet, work):
-    """The arrays `first`, `second`, `kinds`, `rarity`, `names` and `features`."""
+    """The arrays `first`, `second`, `kinds`, `is_everyday`, `names` and `features`."""
     file = work / "word_pairs.npz"
     if not file.exists():
         pairs = WordPairs(wordnet, work)
         columns = pairs.features()
         described = {"kinds": pairs.kinds(), "names": list(columns), "features": np.column_stack([*columns.values()])}
-        np.savez(file, first=pairs.first, second=pairs.second, rarity=pairs.rarity, **described)
+        np.savez(file, first=pairs.first, second=pairs.second, is_everyday=pairs.is_everyday, **described)
     return dict(np.load(file))

@@ -7,6 +7,7 @@ from pyreason.matching.links import LEAST_SCORE, Link, Links, Relation
 from pyreason.matching.phrases import Item, Kind, Phrase
 
 _MOST_COMPARED = 12
+_LEAST_SHORTENING = 0.5
 _NEGATED_OPPOSITES = Link(0.85, Relation.SYNONYM)
 _FILLS_A_BLANK = (Kind.PERSON, Kind.PRONOUN, Kind.NOUN, Kind.BLANK, Kind.THING, Kind.ADJECTIVE)
 _ANYONE = frozenset(["someone", "somebody", "anyone", "anybody", "others", "they", "them"])
@@ -29,7 +30,7 @@ class Alignment:
         self.pairs: list[tuple[Item, Item]] = []
         self.substitutions: list[Substitution] = []
         self.contrasts: list[Substitution] = []
-        self.filled_blanks = self.people_as_nouns = self.changed_pronouns = 0
+        self.filled_blanks = self.filled_things = self.people_as_nouns = self.changed_pronouns = 0
         lefts, rights = list[Item](), right.items.copy()
         keys = right.keys.copy()
         for item in left.items:
@@ -42,6 +43,9 @@ class Alignment:
         self.rests = (lefts, rights)
         if lefts and rights and len(lefts) <= _MOST_COMPARED >= len(rights):
             self._pair_linked_words(links)
+        for side in (0, 1):
+            if self.rests[side] and self.pairs and not self.rests[1 - side]:
+                self._pair_shortened_compounds(side, links)
         if lefts and rights:
             self._pair_stand_ins(0)
             self._pair_stand_ins(1)
@@ -72,13 +76,26 @@ class Alignment:
                 for rest, items in zip(self.rests, (ones, others), strict=True):
                     rest[:] = [item for item in rest if item not in items]
 
+    def _pair_shortened_compounds(self, side: int, links: Links) -> None:
+        """A word may stand for a compound that holds it: "floss" for "dental floss", but not "dog" for "hot dog"."""
+        rest = self.rests[side]
+        for compound, items in self.phrases[side].compounds:
+            shared = [pair[1 - side] for pair in self.pairs if pair[side] in items]
+            if shared and any(item in rest for item in items):
+                shorter = [word for word, covered in self.phrases[1 - side].compounds if covered == shared]
+                for word in [shared[0].word] if len(shared) == 1 else shorter:
+                    if (link := links.between(compound, word)).score >= _LEAST_SHORTENING:
+                        self.substitutions.append(Substitution(link, *((word, compound) if side else (compound, word))))
+                        rest[:] = [item for item in rest if item not in items]
+
     def _pair_stand_ins(self, side: int) -> None:
         """Pronouns and placeholders stand for people, and a blank for whatever the other phrase has in its slot."""
         own, others = self.rests[side], self.rests[1 - side]
         for item in own.copy():
             if item.kind is Kind.BLANK or item.kind is Kind.THING:
                 fillers = [other for other in others if other.kind in _FILLS_A_BLANK and other.slot == item.slot]
-                self.filled_blanks += bool(fillers)
+                self.filled_blanks += bool(fillers) and item.kind is Kind.BLANK
+                self.filled_things += bool(fillers) and item.kind is Kind.THING
             elif item.kind is Kind.PRONOUN or (
                 item.kind is Kind.PERSON and int(item.key[1:]) not in self.phrases[side].names
             ):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pyreason.matching.alignment import Alignment
 from pyreason.matching.conflicts import aligned_conflict, plain_conflict
-from pyreason.matching.evidence import features_of, reason_for
+from pyreason.matching.evidence import features_of, least_cosine, reason_for
 from pyreason.matching.lexicon import shipped_lexicon
 from pyreason.matching.links import shipped_links
 from pyreason.matching.phrases import Phrase
@@ -75,6 +75,7 @@ class CalibratedMatcher:
 
 def network_inputs(alignments: Sequence[Alignment], cosines: NDArray[np.float64]) -> NDArray[np.float64]:
     """The features, the cosine, and the closeness for each word, as shared words hide a difference from the cosine."""
+    cosines = np.maximum(cosines, [least_cosine(alignment) for alignment in alignments])
     sizes = [len(alignment.pairs) + min(map(len, alignment.rests)) for alignment in alignments]
     features = np.array([features_of(alignment) for alignment in alignments], np.float64)
     return np.column_stack([features, cosines, (cosines - 1) * np.sqrt(sizes)])

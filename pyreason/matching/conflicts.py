@@ -8,6 +8,7 @@ from pyreason.matching.links import Relation
 from pyreason.matching.phrases import SUBJECT, Item, Kind, Phrase
 
 _NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non")
+_EXCHANGEABLE = frozenset([Kind.PERSON, Kind.PRONOUN, Kind.NOUN, Kind.VERB, Kind.ADJECTIVE])
 _SWAPPED = "the roles are swapped"
 _NEGATED = "only one is negated"
 
@@ -15,6 +16,8 @@ _NEGATED = "only one is negated"
 def plain_conflict(left: Phrase, right: Phrase) -> str | None:
     """What shows without pairing the words."""
     if left.numbers != right.numbers and left.numbers + right.numbers != ["1"]:
+        return "the numbers differ"
+    if left.ordinals and right.ordinals and left.ordinals != right.ordinals:
         return "the numbers differ"
     if left.names and right.names and any(right.names.get(role, name) != name for role, name in left.names.items()):
         return _SWAPPED if set(left.names.values()) == set(right.names.values()) else "the people differ"
@@ -24,19 +27,33 @@ def plain_conflict(left: Phrase, right: Phrase) -> str | None:
 def aligned_conflict(alignment: Alignment) -> str | None:
     left, right = alignment.phrases
     opposites = [found for found in alignment.contrasts if found.link.relation is Relation.OPPOSITE]
-    if (left.negations - right.negations) % 2:
+    if (left.negations - right.negations) % 2 and not _denial_is_paired(alignment):
         if len(opposites) != 1 or not _differs_by_negation(opposites[0]):
             return _NEGATED
         alignment.pair_as_synonyms(opposites[0])
     elif opposites:
         return f"opposites: {opposites[0].left.text} / {opposites[0].right.text}"
-    return _opposite_directions(alignment) or _changed_roles(alignment)
+    return (
+        _opposite_directions(alignment)
+        or _changed_voice(alignment)
+        or _changed_roles(alignment)
+        or _transposed_words(left, right)
+        or _unrealised_action(alignment)
+    )
+
+
+def _denial_is_paired(alignment: Alignment) -> bool:
+    """As in "rarely" and "infrequently", or "no matter" and "regardless"."""
+    return any(
+        link.score >= 0.5 and not grammar.DENIALS.isdisjoint(f"{one.text} {other.text}".split())
+        for link, one, other in alignment.substitutions
+    )
 
 
 def _differs_by_negation(opposites: Substitution) -> bool:
     """As "unsafe" does from "safe", so that it says the same as "not safe"."""
     short, long = sorted((opposites.left.text, opposites.right.text), key=len)
-    return long.removesuffix(short) in _NEGATIVE_PREFIXES
+    return long.removesuffix(short).strip() in _NEGATIVE_PREFIXES
 
 
 def _opposite_directions(alignment: Alignment) -> str | None:
@@ -49,12 +66,44 @@ def _opposite_directions(alignment: Alignment) -> str | None:
     return None
 
 
+def _changed_voice(alignment: Alignment) -> str | None:
+    for pair in alignment.pairs:
+        if pair[0].is_passive != pair[1].is_passive:
+            passive, other = pair if pair[0].is_passive else pair[::-1]
+            is_one_verb = other.kind is passive.kind and not other.word.lemmas.keys().isdisjoint(passive.word.lemmas)
+            if is_one_verb and not other.word.is_participle:
+                return "only one is passive"
+    return None
+
+
+def _unrealised_action(alignment: Alignment) -> str | None:
+    """One phrase only wants, refuses, stops or ought to do what the other does."""
+    for phrase, rest, other_rest in zip(alignment.phrases, alignment.rests, alignment.rests[::-1], strict=True):
+        for item in rest:
+            if item.key in grammar.UNREALISING_MODALS or (phrase.governed_by(item) or item) not in rest:
+                is_answered = any(Kind.VERB <= other.kind <= Kind.ADJECTIVE for other in other_rest)
+                if not is_answered and grammar.ASPECT_VERBS.isdisjoint(item.word.lemmas):
+                    return f"only one has: {item.word.text}"
+    return None
+
+
+def _transposed_words(left: Phrase, right: Phrase) -> str | None:
+    """This needs no parts of speech, which are unsure in "from home to work"."""
+    if left.keys == right.keys or sorted(left.keys) != sorted(right.keys) or len(left.words) != len(right.words):
+        return None
+    places = [place for place, word in enumerate(left.words) if word != right.words[place]]
+    kinds = {item.kind for item in left.items if item.place in places}
+    if len(places) != 2 or not kinds <= _EXCHANGEABLE or left.coordinators:
+        return None
+    return None if kinds == {Kind.ADJECTIVE} and places[1] == places[0] + 1 else _SWAPPED
+
+
 def _changed_roles(alignment: Alignment) -> str | None:
     left, right = alignment.phrases
     unpaired = [{item.slot for item in rest if item.kind is Kind.PERSON} for rest in alignment.rests]
-    if unpaired[0] and unpaired[1]:
+    if (unpaired[0] and unpaired[1]) or alignment.changed_pronouns > 1:
         return "the roles differ"
-    nouns = [pair for pair in alignment.pairs if pair[0].kind <= Kind.THING or pair[1].kind <= Kind.THING]
+    nouns = [pair for pair in alignment.pairs if max(pair[0].kind, pair[1].kind) <= Kind.THING]
     if left.has_verb and right.has_verb:
         for one, other in nouns:
             if one.kind is Kind.PERSON and (one.slot == SUBJECT) != (other.slot == SUBJECT):

@@ -1,5 +1,6 @@
 """What is left to weigh when no conflict rules a match out: numbers for the network, and a reason for people."""
 
+import math
 from types import MappingProxyType
 
 from pyreason.matching.alignment import Alignment, Substitution
@@ -11,6 +12,9 @@ _ROLES = ("unpaired subject", "unpaired adjunct", "unpaired part of a compound")
 _SUBJECT, _ADJUNCT, _COMPOUND_PART = range(len(Kind), len(Kind) + len(_ROLES))
 _UNPAIRED = (*(f"unpaired {kind.name.lower()}" for kind in Kind), *_ROLES)
 
+_COSINE_OF_ONE_FORM = 0.93
+_DOUBTED = (Relation.NARROWER, Relation.SIBLING, Relation.RELATED)
+
 # The way in which each feature may move the score: up (1), down (-1) or either (0).
 FEATURES = MappingProxyType(
     {
@@ -19,13 +23,18 @@ FEATURES = MappingProxyType(
         "substitutions": 0,
         "weakest link": 1,
         "product of links": 1,
+        "odds of the weakest link": 1,
         "weakest inflection": 1,
+        "doubt of a link between verbs": -1,
+        "doubt of another link": -1,
+        "light verb against a verb": 1,
+        **{f"doubt of a link: {relation.name.lower()}": -1 for relation in _DOUBTED},
         "most unpaired words on a side": -1,
         "fewest unpaired words on a side": -1,
         "unpaired share": -1,
         "unpaired siblings": -1,
         "broken compounds": -1,
-        "changed voice": -1,
+        "changed phrasal verb": -1,
         "changed preposition": -1,
         "added preposition": -1,
         "changed coordinator": -1,
@@ -33,14 +42,18 @@ FEATURES = MappingProxyType(
         "changed pronouns": -1,
         "people as nouns": -1,
         "filled blanks": 0,
+        "filled things": -1,
+        "nothing unpaired": 1,
         **dict.fromkeys(_UNPAIRED, -1),
     }
 )
 _CONTENT = frozenset([Kind.NOUN, Kind.VERB, Kind.ADJECTIVE, Kind.ADVERB, Kind.PARTICLE, Kind.QUANTIFIER])
+_NAMED = _CONTENT | {Kind.LIGHT_VERB}
 _RELATION_NAMES = MappingProxyType(
     {
         Relation.SYNONYM: "synonyms",
         Relation.SIMILAR: "similar words",
+        Relation.RELATED: "related words",
         Relation.DERIVED: "words of one root",
         Relation.NARROWER: "one is a kind of the other",
         Relation.SIBLING: "two of a kind",
@@ -63,19 +76,19 @@ def features_of(alignment: Alignment) -> list[float]:
                 content[side] += item.kind in _CONTENT
             for _, items in phrase.compounds:
                 broken += 0 < sum(item in rest for item in items) < len(items)
-    paired = voice = moved = 0
+    paired = moved = 0
     for one, other in alignment.pairs:
         paired += one.kind in _CONTENT
-        if one.is_passive != other.is_passive:
-            voice += one.kind is other.kind and not one.word.lemmas.keys().isdisjoint(other.word.lemmas)
-        elif one.slot != other.slot and one.kind is Kind.NOUN is other.kind:
+        if one.slot != other.slot and one.kind is Kind.NOUN is other.kind:
             moved += left.has_verb and right.has_verb and SUBJECT in (one.slot, other.slot)
     substitutions, weakest, product, inflection = 0, 1.0, 1.0, 1.0
+    doubts: dict[Relation, float] = {}
     for (score, relation), _, _ in alignment.substitutions:
         if relation is Relation.INFLECTED:
             inflection = min(inflection, score)
         else:
             substitutions, weakest, product = substitutions + 1, min(weakest, score), product * score
+            doubts[relation] = 1 - score
     extra = (len(left.prepositions - right.prepositions), len(right.prepositions - left.prepositions))
     return [
         min(paired, 4),
@@ -83,13 +96,17 @@ def features_of(alignment: Alignment) -> list[float]:
         substitutions,
         weakest,
         product,
+        math.log((weakest + 0.02) / (1.05 - weakest)),
         inflection,
+        *_doubts_by_kind(alignment),
+        sorted([item.kind for item in rest] for rest in alignment.rests) == [[Kind.VERB], [Kind.LIGHT_VERB]],
+        *(doubts.get(relation, 0) for relation in _DOUBTED),
         max(content),
         min(content),
         sum(content) / (sum(content) + paired or 1) if paired or sum(content) else len(left.items) != len(right.items),
         any(contrast.link.relation is Relation.SIBLING for contrast in alignment.contrasts),
         min(broken, 1),
-        voice,
+        left.prepositions != right.prepositions and _phrasal_verbs(left) != _phrasal_verbs(right),
         min(extra),
         max(extra),
         bool(left.coordinators and right.coordinators and left.coordinators != right.coordinators),
@@ -97,13 +114,15 @@ def features_of(alignment: Alignment) -> list[float]:
         alignment.changed_pronouns,
         alignment.people_as_nouns,
         alignment.filled_blanks,
+        alignment.filled_things,
+        not any(alignment.rests),
         *unpaired,
     ]
 
 
 def reason_for(alignment: Alignment, score: float) -> str:
     """The difference that matters most."""
-    lefts, rights = (" ".join(item.word.text for item in rest if item.kind in _CONTENT) for rest in alignment.rests)
+    lefts, rights = (" ".join(item.word.text for item in rest if item.kind in _NAMED) for rest in alignment.rests)
     weakest = min(alignment.substitutions, key=lambda found: found.link.score, default=None)
     if lefts and rights:
         return _named(alignment.contrasts[0]) if alignment.contrasts else f"the words differ: {lefts} / {rights}"
@@ -115,6 +134,32 @@ def reason_for(alignment: Alignment, score: float) -> str:
     if alignment.filled_blanks:
         return "the same once the blank is filled"
     return "the same but for function words and people" if score >= 0.5 else "the same words, put together differently"
+
+
+def least_cosine(alignment: Alignment) -> float:
+    """Encoders put "happy" far from "to be happy", so their cosine counts for little where only form differs."""
+    left, right = alignment.phrases
+    if any(alignment.rests) or alignment.filled_things or (left.prepositions ^ right.prepositions) - {"to"}:
+        return -1
+    links = [found.link for found in alignment.substitutions]
+    return min(
+        (_COSINE_OF_ONE_FORM * link.score * (link.relation is Relation.INFLECTED) for link in links),
+        default=_COSINE_OF_ONE_FORM,
+    )
+
+
+def _doubts_by_kind(alignment: Alignment) -> list[float]:
+    """Its object can settle the sense of a verb, as in "makes dinner"; nouns and adjectives are seldom saved so."""
+    verbs = {item.word for item, _ in alignment.pairs if item.kind in (Kind.VERB, Kind.LIGHT_VERB)}
+    doubts = [0.0, 0.0]
+    for link, word, _ in alignment.substitutions:
+        if link.relation is not Relation.INFLECTED:
+            doubts[word not in verbs] += 1 - link.score
+    return doubts
+
+
+def _phrasal_verbs(phrase: Phrase) -> set[str]:
+    return {compound.text for compound, items in phrase.compounds if len(items) == 1}
 
 
 def _named(substitution: Substitution) -> str:

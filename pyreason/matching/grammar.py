@@ -14,8 +14,11 @@ BE = _words("be am is are was were been being")
 GET = _words("get gets got gotten getting")
 AUXILIARIES = BE | _words("do does did will would shall")
 HAVE = _words("have has had having")
-MODALS = _words("can could may might must should ought")
+UNREALISING_MODALS = _words("might must should ought")
+MODALS = UNREALISING_MODALS | _words("can could may")
 NEGATIONS = _words("not no never without none nobody nothing nowhere neither nor non")
+# The others deny too, but stay to be paired, as "rarely" is not "never".
+DENIALS = NEGATIONS | _words("hardly barely scarcely rarely seldom almost nearly")
 COORDINATORS = _words("and or")
 FILLERS = _words("it its there then which who whom own itself also")
 PRONOUNS = _words("i me you he him she we us they them someone somebody anyone anybody others")
@@ -27,6 +30,8 @@ INTENSIFIERS = _words(
 QUANTIFIERS = _words("all every each both many much more most few fewer less least several too only almost nearly")
 # Verbs that leave the meaning to their object, as in "take a walk" and "feel sad".
 LIGHT_VERBS = _words("have get take make go do give become feel")
+# "Starts to cry" implies "cries", as "wants to cry" and "stops crying" do not.
+ASPECT_VERBS = _words("start begin keep continue manage come proceed")
 
 # Those of one group can stand for each other.
 _PREPOSITION_GROUPS = (
@@ -55,6 +60,7 @@ OPPOSITES = frozenset(
 CONTRACTIONS = MappingProxyType(
     {"cannot": ("can", "not"), "can't": ("can", "not"), "won't": ("will", "not"), "ain't": ("is", "not")}
     | {"cant": ("can", "not"), "wont": ("will", "not"), "&": ("and",), "it's": ("it", "is")}
+    | {"unable": ("not", "able")}
     | {f"{verb}nt": (verb, "not") for verb in _words("do does did is are was were has have had could would should")}
 )
 CLITICS = MappingProxyType(
@@ -69,6 +75,8 @@ CARDINALS = MappingProxyType(
 )
 MULTIPLIERS = MappingProxyType({"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9})
 ORDINALS = MappingProxyType({str(number): word for number, word in enumerate(_ORDINALS.split(), 1)})
+FACTORS = _words("half twice thrice")
+ORDINAL_WORDS = _words(_ORDINALS)
 REWRITTEN = frozenset().union(CONTRACTIONS, CARDINALS, MULTIPLIERS)
 
 FUNCTION_WORDS = frozenset().union(

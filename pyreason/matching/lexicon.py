@@ -16,6 +16,7 @@ _KEPT_WORDS = 100_000
 _INFLECTED_SHARE = 0.3
 _LEAST_WEIGHT = 0.05
 _FAR_COMMONER = 10
+_LONGEST_JOINED = 20
 
 
 class Trait(IntFlag):
@@ -64,7 +65,8 @@ class Lexicon:
 
     def _word(self, text: str) -> Word:
         uses: dict[tuple[str, str], float] = {}
-        for lemma, part in self._readings(text):
+        readings = self._readings(text) or ([] if text in FUNCTION_WORDS else self._readings_as_two_words(text))
+        for lemma, part in readings:
             uses[lemma, part] = self._count(lemma, part) * (1 if lemma == text else _INFLECTED_SHARE)
         total, by_lemma = sum(uses.values()), dict[str, float]()
         ranked = sorted(uses, key=uses.__getitem__, reverse=True)
@@ -100,6 +102,12 @@ class Lexicon:
                     if self._count(stem, part) > _FAR_COMMONER * self._count(known, part):
                         regular[part] = stem
         return readings + [(stem, part) for part, stem in regular.items()]
+
+    def _readings_as_two_words(self, text: str) -> list[tuple[str, str]]:
+        """WordNet has "co-worker" and "video game", but not "coworker" or "videogames"."""
+        if len(text) > _LONGEST_JOINED:
+            return []
+        return [reading for cut in range(2, len(text) - 1) for reading in self._readings(f"{text[:cut]} {text[cut:]}")]
 
     def _count(self, lemma: str, part: str) -> int:
         """0 if the lemma is not that part of speech; otherwise one more than its uses in WordNet's tagged texts."""

@@ -17,6 +17,7 @@ LEAST_SCORE = 0.08
 _KEPT = 100_000
 _SHORTEST_MISSPELT = 5
 _MISSPELLING_SCORE = 0.8
+_DEGREE_SCORE = 0.3
 
 
 class Relation(IntEnum):
@@ -29,6 +30,7 @@ class Relation(IntEnum):
     OPPOSITE = 6
     INFLECTED = 7
     MISSPELT = 8
+    RELATED = 9
 
 
 class Link(NamedTuple):
@@ -52,20 +54,29 @@ class Links:
         self.between = lru_cache(_KEPT)(self._between)
 
     def _between(self, left: Word, right: Word) -> Link:
+        if left is right:
+            return Link(1.0, Relation.MISSPELT)
         if not left.lemmas.keys().isdisjoint(right.lemmas):
-            return Link(_inflection_score(left, right), Relation.INFLECTED)
+            inflected = Link(_inflection_score(left, right), Relation.INFLECTED)
+            # "Clothes" and "clothing" are seldom forms of "clothe", but they are synonyms.
+            is_doubtful = inflected.score < 0.5 and left.text in left.lemmas and right.text in right.lemmas
+            return max(inflected, self._listed(left.text, right.text)) if is_doubtful else inflected
         if not (left.parts and right.parts):
             return Link(_MISSPELLING_SCORE, Relation.MISSPELT) if _is_misspelling(left.text, right.text) else UNLINKED
-        best, numbers = UNLINKED, self._lexicon.numbers
+        best = UNLINKED
         for one, weight in left.lemmas.items():
             for other, other_weight in right.lemmas.items():
-                first, second = sorted((numbers[one], numbers[other]))
-                if (row := self._rows(first).get(second)) is not None:
-                    relation = Relation(self._relations.item(row))
-                    if relation is Relation.OPPOSITE and weight * other_weight > 0.5:
-                        return Link(0.0, relation)
-                    best = max(best, Link(self._scores.item(row) / 100 * weight * other_weight, relation))
+                score, relation = self._listed(one, other)
+                if relation is Relation.OPPOSITE and weight * other_weight > 0.5:
+                    return Link(0.0, relation)
+                if relation:
+                    best = max(best, Link(score * weight * other_weight, relation))
         return best
+
+    def _listed(self, one: str, other: str) -> Link:
+        first, second = sorted((self._lexicon.numbers[one], self._lexicon.numbers[other]))
+        row = self._rows(first).get(second)
+        return UNLINKED if row is None else Link(self._scores.item(row) / 100, Relation(self._relations.item(row)))
 
     def _rows_of(self, number: int) -> dict[int, int]:
         start, stop = self._starts.item(number), self._starts.item(number + 1)
@@ -84,12 +95,19 @@ def without_accents(text: str) -> str:
 
 
 def _inflection_score(left: Word, right: Word) -> float:
+    if any(_is_a_degree(one, other) for one, other in ((left, right), (right, left))):
+        return _DEGREE_SCORE
     if left.text in right.lemmas or right.text in left.lemmas:
         return right.lemmas.get(left.text) or left.lemmas[right.text]
     score = max(weight * right.lemmas.get(lemma, 0) for lemma, weight in left.lemmas.items())
     # Two participles that are both adjectives point in opposite ways, as "bored" and "boring" do.
     are_adjectives = all("a" in word.parts[:2] and word.lemmas.get(word.text) == 1 for word in (left, right))
     return score / 10 if are_adjectives and left.text.endswith("ing") != right.text.endswith("ing") else score
+
+
+def _is_a_degree(word: Word, other: Word) -> bool:
+    """As "taller" is of "tall"."""
+    return word.text.endswith(("er", "est", "worse", "worst")) and "a" in word.parts and word.text not in other.lemmas
 
 
 def _is_misspelling(left: str, right: str) -> bool:

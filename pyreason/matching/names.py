@@ -174,7 +174,10 @@ def _opens_with_a_name(words: list[str], capitals: list[bool], lexicon: "Lexicon
         is_name = acts or after.text == "'s" or after.parts[:1] == "r" or (len(words) > 2 and after.parts[:1] == "v")
         is_name |= capitals[1:3] == [False, True] and after.text not in FUNCTION_WORDS
     else:
-        is_name = acts and capitals[1:3] == [False, True] and not entry.is_proper and entry.text not in FUNCTION_WORDS
+        # A place or an ordinary word may be a name too: "Devon smiled", "Pat thanks Lee".
+        is_past = after.is_participle and after.text not in AUXILIARIES and not entry.is_common
+        is_name = acts and (is_past or capitals[1:3] == [False, True]) and entry.text not in FUNCTION_WORDS
+        is_name &= not (entry.is_proper and after.text in BE)
     return is_name and not _in_compound(words, 0, lexicon)
 
 

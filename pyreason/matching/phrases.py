@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
 from types import MappingProxyType
 
 from pyreason.matching import grammar
@@ -73,12 +74,15 @@ class Phrase:
 
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        tokens = tokens_of(text if text.isascii() else without_accents(text))
+        self._entry = " ".join(text.lower().replace("-", " ").split())
+        # ATOMIC writes "ca n't".
+        tokens = tokens_of((text if text.isascii() else without_accents(text)).replace(" n't", "n't"))
         self.names = {role: name.lower() for _, role, name in tokens.people if name}
         self.letters = "".join(tokens.words)
         self.words, people = _spelled_out(tokens.words, tokens.people)
-        self.numbers = [word for word in self.words if word.lstrip("-")[:1].isdigit()]
-        self.negations = sum(map(grammar.NEGATIONS.__contains__, self.words))
+        self.numbers = [word for word in self.words if word in grammar.FACTORS or word.lstrip("-")[:1].isdigit()]
+        self.ordinals = [word for word in self.words if word in grammar.ORDINAL_WORDS]
+        self.negations = sum(map(grammar.DENIALS.__contains__, self.words))
         self.prepositions = {grammar.PREPOSITIONS[word] for word in self.words if word in grammar.PREPOSITIONS}
         self.directions = self.prepositions | grammar.PARTICLES.intersection(self.words)
         self.coordinators = grammar.COORDINATORS.intersection(self.words)
@@ -97,15 +101,36 @@ class Phrase:
 
     @cached_property
     def compounds(self) -> list[tuple[Word, list[Item]]]:
-        """WordNet's entries of several words that occur here, each with the items that it covers."""
+        """WordNet's entries that are written here as several words, each with the items that it covers."""
         found = []
+        for item, following in pairwise(self.items):
+            if following.place == item.place + 1:
+                joined = (item.word.text + end for end in following.word.lemmas)
+                found += [
+                    (self._lexicon.word(text), [item, following]) for text in joined if text in self._lexicon.numbers
+                ]
         for item in self.items:
             if item.word.opens_compound:
                 for places in self._spans_from(item):
                     if (compound := self._compound(places)) is not None:
                         covered = [other for other in self.items if other.place in places]
                         found.append((self._lexicon.word(compound), covered))
+        if (
+            len(self.words) > 1
+            and self._entry in self._lexicon.numbers
+            and all(w.text != self._entry for w, _ in found)
+        ):
+            found.append((self._lexicon.word(self._entry), self.items))
         return found
+
+    def governed_by(self, item: Item) -> Item | None:
+        """The verb that depends on a verb, as in "refuses to eat" and "stops eating"."""
+        following = next((other for other in self.items if other.place > item.place), None)
+        if item.kind is not Kind.VERB or following is None or "v" not in following.word.parts:
+            return None
+        between = self.words[item.place + 1 : following.place]
+        is_gerund = following.word.is_inflected_verb and following.key.endswith("ing")
+        return following if between == ["to"] or (is_gerund and between in ([], ["of"], ["from"])) else None
 
     def _spans_from(self, item: Item) -> list[list[int]]:
         stops = range(item.place + 2, min(item.place + _LONGEST_COMPOUND, len(self.words)) + 1)
@@ -136,8 +161,10 @@ class Phrase:
         for place, text in enumerate(words):
             before = words[place - 1] if place else ""
             after = words[place + 1] if place + 1 < len(words) else ""
-            if text in _GLUE and place not in people:
-                if text == "by" and any(item.is_passive for item in items):
+            is_object = text == "her" and (not after or after in _GLUE)
+            is_noun = text == "will" and before in grammar.DETERMINERS
+            if text in _GLUE and place not in people and not (is_object or is_noun):
+                if text == "by" and after and any(item.is_passive for item in items):
                     slot = SUBJECT
                     for item in items:
                         item.slot, item.is_passive = OBJECT, False
@@ -156,6 +183,10 @@ class Phrase:
                 key, kind = f"@{role}", Kind.PERSON
             elif text.startswith("__"):
                 key, kind = "___", Kind.BLANK
+            elif is_object:
+                kind = Kind.PRONOUN
+            elif after == "to" and (text == "able" or text in grammar.HAVE):
+                key, kind = "can" if text == "able" else "must", Kind.MODAL
             elif text in grammar.HAVE and self._lexicon.word(after).is_participle:
                 continue
             elif kind is None or (before in grammar.ARTICLES and kind is Kind.MODAL):

@@ -1,12 +1,10 @@
-"""Write the weights of the network that `pyreason.matching.calibrated` runs."""
+"""Training the network that `pyreason.matching.calibrated` runs."""
 
 import json
 
 import numpy as np
 import torch
-from labelled import labelled_pairs, split
-from sources import argument_parser
-from wordnet import WordNet
+from labelled import weights_of
 
 from pyreason.matching.alignment import Alignment
 from pyreason.matching.calibrated import NETWORK_FILE, Comparer, network_inputs
@@ -20,14 +18,12 @@ STEPS = 500
 DECAY = 3e-4
 
 
-def main():
-    arguments = argument_parser(__doc__).parse_args()
+def write_network(pairs):
     encoder = Encoder(DEFAULT_ENCODER)
-    training, _ = split(labelled_pairs(WordNet(arguments.wordnet), arguments))
-    weighed, inputs = examples(training, encoder)
-    network = fitted(inputs, np.array([pair.same for pair in weighed]))
+    weighed, inputs = examples(pairs, encoder)
+    network = fitted(inputs, weighed)
     NETWORK_FILE.write_text(json.dumps(network | {"probe_cosines": encoder.probe_cosines}) + "\n", "utf-8")
-    print(f"trained on the {len(weighed):,} of {len(training):,} pairs that no rule decides")
+    print(f"the network is trained on the {len(weighed):,} of {len(pairs):,} pairs that no rule decides")
 
 
 def examples(pairs, encoder):
@@ -39,19 +35,23 @@ def examples(pairs, encoder):
     return weighed, network_inputs([found[pair] for pair in weighed], cosines(vectors[::2], vectors[1::2]))
 
 
-def fitted(inputs, labels):
+def fitted(inputs, pairs):
     """Weights keep the signs that `FEATURES` gives, so a further difference can never raise a score."""
     torch.manual_seed(0)
     torch.set_num_threads(1)
     signs = torch.tensor([*FEATURES.values(), 1, 1])[:, None]
     centre, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.1
-    scaled, targets = torch.tensor((inputs - centre) / spread).float(), torch.tensor(labels).float()
+    scaled, targets = (
+        torch.tensor((inputs - centre) / spread).float(),
+        torch.tensor([float(pair.same) for pair in pairs]),
+    )
+    importance = torch.tensor(weights_of(pairs)).float()
     weights, biases = torch.randn(len(signs), HIDDEN_UNITS) * 0.1, torch.randn(HIDDEN_UNITS)
     outputs, offset = torch.full([HIDDEN_UNITS], 0.3), torch.zeros(())
     optimiser = torch.optim.Adam([part.requires_grad_() for part in (weights, biases, outputs, offset)], 0.02)
     for _ in range(STEPS):
         logits = torch.tanh(scaled @ weights + biases) @ outputs + offset
-        loss = torch.nn.functional.binary_cross_entropy_with_logits(logits, targets)
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(logits, targets, importance)
         optimiser.zero_grad()
         (loss + DECAY * (weights.square().sum() + outputs.square().sum())).backward()
         optimiser.step()
