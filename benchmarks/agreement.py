@@ -13,13 +13,13 @@ from pathlib import Path
 sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("tests", "tests/probability")]
 
 import brute_force
-from comparing import agree, by_problog, by_pyreason, unsound_bounds
+from comparing import OnlyBounds, agree, by_problog, by_pyreason, unsound_bounds
 from random_programs import random_program
 from tqdm import tqdm
 
 MOST_GROUND_RULES = 60
 """Both systems take minutes on some larger programs."""
-PROBLOG_SECONDS = 5
+PROBLOG_SECONDS = 3
 
 
 def problog_or_error(source):
@@ -38,14 +38,20 @@ def problog_or_error(source):
 
 def outcomes(program):
     reasoner = program.reasoner()
-    ours = by_pyreason(reasoner, timeout=60)
+    theirs = problog_or_error(program.without_marks().source)
+    try:
+        ours, through_prolog = by_pyreason(reasoner), by_pyreason(reasoner, force_prolog=True)
+    except OnlyBounds:
+        yield "neither system is exact in time" if isinstance(theirs, Exception) else "FAULT: only ProbLog is exact"
+        return
+    yield "the two grounders: agree" if agree(ours, through_prolog) else "FAULT: the two grounders differ"
+
     try:
         is_right = agree(ours, brute_force.probabilities(program))
         yield "every world: agrees" if is_right else "FAULT: every world gives another answer"
     except brute_force.TooLarge:
         is_right = False
 
-    theirs = problog_or_error(program.without_marks().source)
     if isinstance(theirs, Exception):
         yield f"ProbLog: ends in {type(theirs).__name__}"
     elif agree(ours, theirs):
@@ -55,8 +61,6 @@ def outcomes(program):
 
     if ours is not None:
         yield "FAULT: unsound bounds" if unsound_bounds(reasoner, ours) else "bounds: hold the exact value"
-    is_same = agree(ours, by_pyreason(reasoner, force_prolog=True, timeout=60))
-    yield "the two grounders: agree" if is_same else "FAULT: the two grounders differ"
 
 
 if __name__ == "__main__":

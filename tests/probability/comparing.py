@@ -19,15 +19,20 @@ from pyreason.proofs.probability.intervals import Intervals
 from pyreason.proofs.probability.problem import Problem
 
 
-def by_pyreason(reasoner, goal=None, force_prolog=False, **options):
+class OnlyBounds(Exception):
+    pass
+
+
+def by_pyreason(reasoner, goal=None, force_prolog=False):
     reasoner._theory.force_prolog = force_prolog
     try:
-        answers = list(reasoner.ask(goal, proofs=0, **options))
+        answers = list(reasoner.ask(goal, proofs=0))
     except InputError as error:
         if "inconsistent" not in str(error):
             raise
         return None
-    assert all(answer.bounds is None for answer in answers), "only bounds"
+    if any(answer.bounds for answer in answers):
+        raise OnlyBounds
     return {term_text(answer.goal): answer.score for answer in answers}
 
 
@@ -59,7 +64,7 @@ def problem_of(reasoner):
 def all_bounds(reasoner):
     """Each answer with each pair of bounds that would be reported if compiling it were out of reach."""
     names, problem = problem_of(reasoner)
-    roots, intervals = problem.roots, Intervals(problem.program)
+    roots, intervals = problem.roots, Intervals.of(problem.read_once, problem.roots)
     intervals.settle()
     low, high = intervals.low[roots], intervals.high[roots]
     if problem.evidence is not None:

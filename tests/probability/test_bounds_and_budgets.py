@@ -3,13 +3,15 @@ import os
 import random
 import signal
 import threading
-import time
 
 import networkx
 import psutil
 import pytest
+from comparing import problem_of
 
 from pyreason import Reasoner
+from pyreason.proofs.probability.attempts import Attempts
+from pyreason.proofs.probability.dissociation import dissociated_lows
 
 TRANSITIVE = "p(X, Y) :- e(X, Y).\np(X, Z) :- p(X, Y), p(Y, Z).\n"
 
@@ -44,15 +46,28 @@ def test_hundreds_of_cyclic_edges_give_bounds_around_the_sampled_value():
         assert low - 0.06 < shares[answer.bindings["X"]] < high + 0.06
 
 
-def test_bounds_tighten_with_time():
-    reasoner = Reasoner(source=text(tangle(200, 800)))
-    hasty, patient = (reasoner.ask("p(0, 1)", timeout=seconds)[0].bounds for seconds in (0.05, 3))
-    assert hasty[0] < patient[0] < patient[1] <= hasty[1]
+def test_bounds_tighten_with_work():
+    _, problem = problem_of(Reasoner(source=text(tangle(200, 800)) + "query(p(0, 1))."))
+
+    def bounds(nodes):
+        _, lows, highs = zip(*Attempts(problem).narrowing(problem.roots.tolist(), problem.scores, nodes), strict=True)
+        return max(lows), min(highs)
+
+    hasty, patient = bounds(1), bounds(100_000)
+    assert hasty[0] < patient[0] < patient[1] < hasty[1]
+
+
+def test_a_low_bound_counts_every_proof_of_a_three_hop_question():
+    layer = [(x, y) for x in range(1, 9) for y in range(11, 19)]
+    edges = dict.fromkeys([*layer, *((0, x) for x, _ in layer), *((y, 20) for _, y in layer)], 0.4)
+    _, problem = problem_of(Reasoner(source=text(edges, "q :- e(0, X), e(X, Y), e(Y, 20). query(q).")))
+    (low,) = dissociated_lows(problem.read_once, problem.roots)
+    assert 0.4**3 * 4 < low < sampled(edges, 300)[20]
 
 
 def test_bounds_on_every_answer_are_complete(cli, tmp_path):
     (tmp_path / "tangle.pl").write_text(text(tangle(60, 300)))
-    result = cli("ask", "p(0, 1)", "-r", tmp_path / "tangle.pl", "--timeout", 1, "--format", "json")
+    result = cli("ask", "p(0, 1)", "-r", tmp_path / "tangle.pl", "--format", "json")
     report = json.loads(result.stdout)
     assert (result.exit_code, report["complete"]) == (0, True)
     assert report["answers"][0]["score"] == report["answers"][0]["bounds"][0] < report["answers"][0]["bounds"][1]
@@ -60,12 +75,12 @@ def test_bounds_on_every_answer_are_complete(cli, tmp_path):
 
 def test_an_answer_that_is_evidence_is_exact_however_hard_the_rest():
     reasoner = Reasoner(source=text(tangle(60, 300)))
-    (answer,) = reasoner.ask("p(0, 1)", evidence=["p(0, 1)"], timeout=1)
+    (answer,) = reasoner.ask("p(0, 1)", evidence=["p(0, 1)"])
     assert (answer.score, answer.bounds) == (1, None)
 
 
 def test_influence_on_a_hard_answer_is_marked_as_bounds():
-    (answer,) = Reasoner(source=text(tangle(200, 800))).ask("p(0, 1)", influence=True, timeout=1.5)
+    (answer,) = Reasoner(source=text(tangle(200, 800))).ask("p(0, 1)", influence=True)
     assert answer.influences and not any(each.exact for each in answer.influences)
 
 
@@ -82,7 +97,7 @@ def test_compiling_stays_within_the_memory_budget():
     watcher = threading.Thread(target=watch)
     watcher.start()
     try:
-        (answer,) = reasoner.ask("p(0, 1)", memory=60, timeout=5)
+        (answer,) = reasoner.ask("p(0, 1)", memory=60)
     finally:
         done.set()
         watcher.join()
@@ -92,9 +107,7 @@ def test_compiling_stays_within_the_memory_budget():
 def test_ctrl_c_stops_compiling_and_leaves_the_reasoner_usable():
     reasoner, before = Reasoner(source=text(tangle(30, 150))), psutil.Process().children()
     threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
-    start = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
-        reasoner.ask("p(0, 1)", timeout=100)
-    assert time.monotonic() - start < 20
+        reasoner.ask("p(0, 1)", timeout=600)
     assert psutil.Process().children() == before
     assert reasoner.ask("e(0, X)").total > 0

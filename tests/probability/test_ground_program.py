@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from comparing import by_problog
+from random_programs import DECLARED_MATCHES_ONLY
 
 from pyreason import Reasoner
 
@@ -31,7 +32,7 @@ def test_problog_gives_our_numbers(source, goal):
 
 def test_only_what_the_question_needs_is_written():
     source = ":- match(sofa, couch, 0.75). 0.8::soft(couch). 0.5::soft(7). 0.3::other. 0.9::q :- soft(~sofa)."
-    text = Reasoner(source=source).ground_program("q")
+    text = Reasoner(source=source, matching=DECLARED_MATCHES_ONLY).ground_program("q")
     assert "0.75::match(sofa, couch)." in text
     assert "other" not in text and "soft(7)" not in text and "$" not in text
     assert by_problog(text) == {"q": pytest.approx(0.54)}

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import brute_force
 import pytest
-from random_programs import random_program
+from random_programs import DECLARED_MATCHES_ONLY, random_program
 
 from pyreason import Reasoner
 from pyreason.language.writing import term_text
@@ -63,6 +63,6 @@ def test_a_certain_head_of_a_disjunction_excludes_the_others():
 
 def test_a_weak_match_has_an_influence():
     source = ":- match(sofa, couch, 0.75). 0.8::soft(couch). q :- soft(~sofa)."
-    (answer,) = Reasoner(source=source).ask("q", influence=True)
+    (answer,) = Reasoner(source=source, matching=DECLARED_MATCHES_ONLY).ask("q", influence=True)
     (match,) = [each for each in answer.influences if each.step.kind == "match"]
     assert (set(match.step.goal.args), match.without, match.if_certain) == ({"sofa", "couch"}, 0, pytest.approx(0.8))

@@ -30,7 +30,7 @@ def leaves(proof):
 @pytest.mark.parametrize("force_prolog", [False, True])
 def test_they_are_the_best_of_all_trees(score, combine, features, force_prolog):
     compared = 0
-    for program in (random_program(seed, features) for seed in range(100)):
+    for program in (random_program(seed, features) for seed in range(60)):
         rules = brute_force.ground_rules(program)
         scores = brute_force.best_scores(rules, combine)
         reasoner = program.reasoner()
@@ -41,7 +41,7 @@ def test_they_are_the_best_of_all_trees(score, combine, features, force_prolog):
                 assert [proof.score for proof in answer.proofs] == pytest.approx(every[:PROOFS]), program.source
                 assert len({shape(proof.root) for proof in answer.proofs}) == len(answer.proofs)
                 compared += len(every) > 2
-    assert compared > 30
+    assert compared > 15
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pyreason.arrays import Floats
 from pyreason.proofs.probability.compiling import Compiler
 from pyreason.proofs.probability.diagrams import Diagram, Limit, TooHard
 from pyreason.proofs.probability.excerpts import Excerpt, Excerpts
-from pyreason.proofs.probability.hardness import FEW_CHOICES, worth_waiting
+from pyreason.proofs.probability.hardness import FEW_CHOICES
 from pyreason.proofs.probability.layouts import Strategy, depth_first, strategies
 from pyreason.proofs.probability.problem import ImpossibleEvidence, Problem
 from pyreason.proofs.probability.rules import RuleLists, Task
@@ -27,13 +27,6 @@ class Found(NamedTuple):
     root: int
     low: float
     high: float
-
-
-class Promise(NamedTuple):
-    """The root looks solvable, and is worth that long a wait."""
-
-    root: int
-    seconds: float
 
 
 class Attempts:
@@ -55,15 +48,13 @@ class Attempts:
             probability = diagrams.share(diagrams.all_of([compiler.diagram(root), given]), given)
             yield Found(root, probability, probability)
 
-    def together(self, groups: list[list[int]], strategy_rank: int) -> Iterator[Found | Promise]:
+    def together(self, groups: list[list[int]], strategy_rank: int) -> Iterator[Found]:
         """Compiles each group into shared diagrams. A group that passes a limit waits until the others had a turn."""
         nodes = float(_FIRST_NODES)
         while groups:
             unsolved = []
             for group in groups:
                 task, solved = self.task(group), 0
-                if strategy_rank == 0 and (seconds := worth_waiting(task)):
-                    yield Promise(group[-1], seconds)
                 limit = Limit(nodes if len(groups) > 1 else math.inf)
                 try:
                     for found in self.exactly(group, task, strategies(task)[strategy_rank], limit):

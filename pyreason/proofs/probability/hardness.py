@@ -1,7 +1,5 @@
 """Guesses, from a program's shape, at whether compiling it will end soon. They decide only how long to try."""
 
-import math
-
 import numpy as np
 
 from pyreason.arrays import Flags, Ints, distinct
@@ -16,7 +14,8 @@ FEW_CHOICES = 20
 _MANAGEABLE_CHOICES = 40
 _NARROW_CYCLE = 5
 _NARROW = 14
-_SECONDS_IF_EXCLUSIVE = 20.0
+_LONG_WAIT = 30.0
+_SHORT_WAIT = 8.0
 _LARGE_CYCLE_CHOICES = 500
 _HOPELESS_WIDTH = 20
 
@@ -24,17 +23,16 @@ _HOPELESS_WIDTH = 20
 def worth_waiting(task: Task) -> float:
     """The seconds that the task deserves beyond those that any gets."""
     if len(task.choices) <= _MANAGEABLE_CHOICES:
-        return math.inf
+        return _LONG_WAIT
     for component in task.components:
         members = set(component)
         cycle = {atom: task.neighbours[atom] & members for atom in component} if len(members) > _NARROW_CYCLE else {}
         if not is_narrow(cycle, _NARROW_CYCLE):
             return 0.0
     if is_narrow(task.neighbours, _NARROW):
-        return math.inf
+        return _SHORT_WAIT if task.has_cycle else _LONG_WAIT
     # Atoms that exclude each other, as a variable's values do, make a program look wider than it is.
-    has_negation = any(literal & 1 for atom in task.atoms for body in task.rules[atom] for literal in body)
-    return _SECONDS_IF_EXCLUSIVE if has_negation else 0.0
+    return _SHORT_WAIT if task.has_negation else 0.0
 
 
 def behind_hopeless_cycles(program: GroundProgram, may_cycle: Flags) -> Flags:

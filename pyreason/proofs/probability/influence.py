@@ -1,7 +1,6 @@
 """How far each fact, match and rule moves an answer's probability."""
 
 import math
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, partial
@@ -28,6 +27,8 @@ from pyreason.proofs.proof import Influence
 from pyreason.proofs.scores import BestProofs
 
 _NARROWING_NODES = 50_000
+_CHOICES_OF_A_SKETCH = 200
+_LONGEST_WAIT = 4.0
 _NO_MOVEMENT = 1e-10
 
 
@@ -50,6 +51,7 @@ class Influences:
         self._factors = Factors(best, evidence)
         self._program = self._factors.program
         self._rules = RuleLists(self._program)
+        self._failures = 0
 
     def of(self, root: int) -> list[Influence]:
         """The largest movement comes first. Where the answer is too hard to compile, the figures are low bounds."""
@@ -63,41 +65,53 @@ class Influences:
         return sorted(moving, key=lambda each: -float(f"{_movement(each):.9e}"))
 
     def _effects(self, root: int) -> _Effects:
-        evidence, effort = self._factors.evidence, Effort.of(self._budget)
-        task = Task(self._rules, self._program.weights, [*evidence, *evidence, root])
-        is_hopeful = not self._hopeless[[*evidence, root]].any()
-        found = _Effects({}, False)
+        targets = [*self._factors.evidence, *self._factors.evidence, root]
+        task, is_hopeful = Task(self._rules, self._program.weights, targets), not self._hopeless[targets].any()
         if is_hopeful and len(task.choices) <= FEW_CHOICES:
-            with suppress(TooHard):
-                return self._measure(task, depth_first, Limit(deadline=effort.deadline), True)
-        if self._budget.seconds_left <= 0:
+            return self._measure(task, depth_first, Limit(), True)
+        found = self._race(root, task if is_hopeful else None) if self._budget.seconds_left > 0 else None
+        if found and found.is_whole:
             return found
+        self._failures += 1
+        sketch, is_whole = self._excerpt(root, 1)
+        if not found and len(sketch.choices) <= _CHOICES_OF_A_SKETCH:
+            with suppress(TooHard):
+                found = self._measure(sketch, depth_first, Limit(_NARROWING_NODES), is_whole)
+        return found or _Effects({}, False)
 
-        def whole(rank: int) -> Iterator[_Effects]:
+    def _race(self, root: int, task: Task | None) -> _Effects | None:
+        """Each answer leaves time for those after it, and gets less for each that was too hard before."""
+
+        def whole(task: Task, rank: int) -> Iterator[_Effects]:
             yield self._measure(task, strategies(task)[rank], Limit(), True)
 
-        jobs = [partial(whole, rank) for rank in range(STRATEGY_COUNT) if is_hopeful]
-        rivals = [*jobs[1:], partial(self._narrowing, root)]
-        start = time.monotonic()
-        with Workers[_Effects](effort.deadline, effort.byte_limit) as workers:
-            for job in jobs[:1]:
-                workers.start(job)
-            patience = math.inf if effort.is_stated or not is_hopeful else PATIENCE_SECONDS + worth_waiting(task)
-            while not found.is_whole and time.monotonic() - start < patience and (rivals or workers.are_running):
-                if not workers.are_running or time.monotonic() - start > HEAD_START_SECONDS:
-                    while rivals:
-                        workers.start(rivals.pop())
-                found = max([*workers.receive(), found], key=lambda effects: effects.is_whole)
+        jobs = [partial(whole, task, rank) for rank in range(STRATEGY_COUNT) if task]
+        jobs.append(partial(self._narrowing, root))
+        effort, found = Effort.of(self._budget), None
+        deserved = PATIENCE_SECONDS + (min(worth_waiting(task), _LONGEST_WAIT) if task else 0)
+        patience = math.inf if effort.is_stated else max(deserved / (1 + self._failures) ** 2, HEAD_START_SECONDS)
+        with Workers[_Effects](effort.share(1 / 2).deadline, effort.byte_limit) as workers:
+            workers.start(jobs.pop(0))
+            while workers.are_running and workers.seconds_worked < patience:
+                for found in workers.receive():
+                    if found.is_whole:
+                        return found
+                while jobs and (workers.seconds_worked > HEAD_START_SECONDS / 2 or not workers.are_running):
+                    workers.start(jobs.pop())
         return found
 
     def _narrowing(self, root: int) -> Iterator[_Effects]:
-        evidence, size = self._factors.evidence, FIRST_EXCERPT_RULES
+        size = FIRST_EXCERPT_RULES
         with suppress(TooHard):
             while True:
-                excerpt = self._excerpts.around([root, *evidence], size)
-                task = Task(excerpt.rules, self._program.weights, [*evidence, *excerpt.possibly[1:], root])
-                yield self._measure(task, strategies(task)[0], Limit(_NARROWING_NODES), excerpt.is_whole)
+                task, is_whole = self._excerpt(root, size)
+                yield self._measure(task, strategies(task)[0], Limit(_NARROWING_NODES), is_whole)
                 size += size // 2
+
+    def _excerpt(self, root: int, size: int) -> tuple[Task, bool]:
+        evidence = self._factors.evidence
+        excerpt = self._excerpts.around([root, *evidence], size)
+        return Task(excerpt.rules, self._program.weights, [*evidence, *excerpt.possibly[1:], root]), excerpt.is_whole
 
     def _measure(self, task: Task, strategy: Strategy, limit: Limit, is_whole: bool) -> _Effects:
         compiler = Compiler(task, strategy, limit, keeps_certain=True)

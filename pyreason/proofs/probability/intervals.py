@@ -1,10 +1,13 @@
 """Sound bounds for every atom at once, in time linear in the program."""
 
+from typing import Self
+
 import numpy as np
 
 from pyreason.arrays import Flags, Floats, Ints, distinct, row_ranks
 from pyreason.proofs.ground import GroundProgram
-from pyreason.proofs.probability.read_once import SMALLEST, noisy_or, products
+from pyreason.proofs.probability.dissociation import dissociated_lows
+from pyreason.proofs.probability.read_once import SMALLEST, ReadOnce, noisy_or, products
 
 _SETTLED = 1e-7
 _ROUNDING = 1e-15
@@ -32,6 +35,14 @@ class Intervals:
         self._increasing = ~decreasing & self.is_increasing.take(program.atoms)
         self._independent = _private_literals(program)
         self._stale = (~program.is_choice).nonzero()[0]
+
+    @classmethod
+    def of(cls, read_once: ReadOnce, roots: Ints) -> Self:
+        """Some roots start from a low bound that counts all their proofs."""
+        intervals = cls(read_once.program)
+        roots = roots[intervals.is_increasing.take(roots)]
+        intervals.narrow(roots, dissociated_lows(read_once, roots), 1.0)
+        return intervals
 
     def narrow(self, atoms: Ints, low: Floats, high: Floats | float) -> None:
         """Take in bounds that were found in another way."""

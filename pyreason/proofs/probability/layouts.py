@@ -26,7 +26,7 @@ Strategy: TypeAlias = Callable[[Task], Layout]
 
 def strategies(task: Task) -> list[Strategy]:
     """The likeliest to win comes first."""
-    first = [decomposed, latest_on_top] if task.has_cycle else [latest_on_top, decomposed]
+    first = [decomposed, latest_on_top] if task.has_cycle or task.has_negation else [latest_on_top, decomposed]
     return [*first, earliest_on_top, balanced]
 
 

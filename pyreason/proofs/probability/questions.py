@@ -1,6 +1,5 @@
 """The probabilities of a question's answers."""
 
-import time
 from bisect import bisect_left
 
 import numpy as np
@@ -68,8 +67,7 @@ class _Question:
         if not len(inexact):
             return self._solve(program, self._roots, self._literals, effort)
         merged = self._grounding.inexact_choices("merged")
-        sooner = effort._replace(deadline=effort.deadline - (effort.deadline - time.monotonic()) / 3)
-        low, high = self._solve(program.with_choices(merged, 0.0), self._roots, self._literals, sooner)
+        low, high = self._solve(program.with_choices(merged, 0.0), self._roots, self._literals, effort.share(2 / 3))
         if len(merged) and not self._evidence:
             intervals = Intervals(program)
             intervals.settle()

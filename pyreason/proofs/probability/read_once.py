@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from pyreason.arrays import Flags, Floats, Ints, offsets
+from pyreason.arrays import Flags, Floats, Ints
 from pyreason.proofs.ground import GroundProgram
 
 SMALLEST = 1e-300
 """What a probability that is not 0 is raised to, so that it is not lost to underflow."""
 
-_CHECKED_AT_ONCE = 1 << 20
-_CHECKS_PER_LITERAL = 32
+_UNFOLDED_AT_ONCE = 1 << 20
+_UNFOLDED_PER_LITERAL = 8
 
 
 def products(values: Floats, owners: Ints, count: int) -> Floats:
@@ -41,14 +41,17 @@ class ReadOnce:
     def is_exact(self, roots: Ints) -> Flags:
         exact, sizes = self.is_module.take(roots), self.tree_sizes.take(roots)
         candidates = (~exact & (sizes <= self.program.atom_count)).nonzero()[0]
-        if not len(candidates):
-            return exact
-        candidates = candidates[np.argsort(sizes[candidates], kind="stable")]
-        work = offsets(sizes[candidates].astype(np.int64))[1:]
-        affordable = work <= _CHECKED_AT_ONCE + _CHECKS_PER_LITERAL * len(self.program.literals)
-        for part in np.split(candidates[affordable], np.diff(work[affordable] // _CHECKED_AT_ONCE).nonzero()[0] + 1):
-            exact[part] = self._repeats_nothing(roots[part])
+        for part in self.affordable_parts(roots[candidates]):
+            exact[candidates[part]] = self._repeats_nothing(roots[candidates[part]])
         return exact
+
+    def affordable_parts(self, roots: Ints) -> list[Ints]:
+        """Positions of the roots with the smallest trees, in parts that are small enough to unfold at once."""
+        sizes = self.tree_sizes.take(roots)
+        order = np.argsort(sizes, kind="stable")
+        work = sizes[order].cumsum()
+        work = work[work <= _UNFOLDED_AT_ONCE + _UNFOLDED_PER_LITERAL * len(self.program.literals)]
+        return np.split(order[: len(work)], np.diff(work // _UNFOLDED_AT_ONCE).nonzero()[0] + 1) if len(work) else []
 
     def _evaluate(self, layer: Ints) -> None:
         program, count = self.program, len(layer)

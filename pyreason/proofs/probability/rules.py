@@ -55,10 +55,18 @@ class Task:
         return len(self.components) < len(self.atoms)
 
     @cached_property
+    def has_negation(self) -> bool:
+        """An annotated disjunction counts, since each of its heads negates those before."""
+        return any(literal & 1 for atom in self.atoms for body in self.rules[atom] for literal in body)
+
+    @cached_property
     def neighbours(self) -> dict[int, set[int]]:
         """The atoms that each shares a rule with. A long body counts as a chain, which is how it is conjoined."""
         found: dict[int, set[int]] = {atom: set() for atom in self.atoms}
+        used = {literal >> 1 for head in self.atoms for body in self.rules[head] for literal in body}
         for head in self.atoms:
+            if head not in used and len(self.rules[head]) == 1:
+                continue  # Joining the parts of the evidence is cheap wherever they are.
             for body in self.rules[head]:
                 members = [literal >> 1 for literal in body]
                 for start in range(0, max(len(members) - 3, 1), 2):

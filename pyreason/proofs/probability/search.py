@@ -4,29 +4,34 @@ import math
 import time
 from contextlib import suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyreason.arrays import Floats, Ints, distinct
-from pyreason.proofs.probability.attempts import Attempts, Found, Promise
+from pyreason.arrays import Flags, Floats, Ints, distinct
+from pyreason.progress import progress_bar
+from pyreason.proofs.probability.attempts import Attempts, Found
 from pyreason.proofs.probability.diagrams import Limit, TooHard
-from pyreason.proofs.probability.hardness import FEW_CHOICES, behind_hopeless_cycles
+from pyreason.proofs.probability.hardness import FEW_CHOICES, behind_hopeless_cycles, worth_waiting
 from pyreason.proofs.probability.intervals import Intervals
 from pyreason.proofs.probability.layouts import STRATEGY_COUNT, depth_first
 from pyreason.proofs.probability.problem import Problem
 from pyreason.proofs.probability.solving import Effort
 
 if TYPE_CHECKING:
+    from tqdm import tqdm
+
     from pyreason.proofs.probability.workers import Workers
 
 HEAD_START_SECONDS = 0.4
 PATIENCE_SECONDS = 2.5
 
-_SECONDS_PER_LITERAL = 5e-5
+_SECONDS_PER_GROUP = 3e-4
 _SMALL_TREE = 500
 _SMALL_PART = 2000
 _NARROWING_NODES = 500_000
+_FEW_GROUPS = 10
+_NOT_WORTH_A_WAIT = 1e-7
 _AS_GOOD_AS_EXACT = 1e-12
 
 
@@ -40,8 +45,6 @@ class Search:
         roots = distinct(roots)
         easiest_first = roots[np.lexsort((-problem.scores.take(roots), problem.read_once.tree_sizes.take(roots)))]
         self._open = dict.fromkeys(easiest_first.tolist())
-        self._promises: dict[int, float] = {}
-        self._last_kept_promise = 0.0
 
     def bounds(self) -> tuple[Floats, Floats]:
         with suppress(TooHard):
@@ -70,8 +73,10 @@ class Search:
         return sorted(groups, key=lambda group: group[0])
 
     def _solve_small_groups(self) -> None:
+        """Easy questions end here, without the cost of a second process."""
+        start = time.process_time()
         for size, group in self._groups(list(self._open)):
-            if size > _SMALL_PART or time.monotonic() > self._effort.deadline:
+            if size > _SMALL_PART or time.process_time() - start > HEAD_START_SECONDS:
                 return
             task = self._attempts.task(group)
             if len(task.choices) <= FEW_CHOICES:
@@ -79,27 +84,28 @@ class Search:
                     self._take(found)
 
     def _race(self) -> None:
-        """The likeliest vtree gets a head start. If it stalls, the others and the narrowing of bounds run beside it."""
+        """The likeliest vtree goes first. If it stalls, the others and the narrowing of bounds run beside it."""
         from pyreason.proofs.probability.workers import Workers
 
         effort, program = self._effort, self._problem.program
         hopeless = behind_hopeless_cycles(program, np.isinf(self._problem.read_once.tree_sizes))
-        hopeful = [root for root in self._open if not hopeless[root]]
-        size = program.sizes[program.support(np.array(hopeful, np.int64)).take(program.heads)].sum()
-        patience = math.inf if effort.is_stated else PATIENCE_SECONDS + _SECONDS_PER_LITERAL * size
-        self._last_kept_promise = time.monotonic()
-        with Workers[Found | Promise](effort.deadline, effort.byte_limit) as workers:
-            if hopeful:
-                workers.start(partial(self._attempts.together, [group for _, group in self._groups(hopeful)], 0))
-            while self._open and workers.are_running and self._seconds_stalled() < HEAD_START_SECONDS:
-                self._listen(workers)
-            if self._open:
-                self._start_rivals(workers, [root for root in hopeful if root in self._open])
-            while self._open and workers.are_running and (self._seconds_stalled() < patience or self._is_promised()):
-                self._listen(workers)
+        with Workers[Found](effort.deadline, effort.byte_limit) as workers:
+            if groups := self._open_groups(hopeless):
+                workers.start(partial(self._attempts.together, groups, 0))
+            patience = math.inf if effort.is_stated else PATIENCE_SECONDS + _SECONDS_PER_GROUP * len(groups)
+            with progress_bar("probabilities", len(self._open), "answer") as bar:
+                self._listen(workers, bar, patience, HEAD_START_SECONDS)
+                if self._open and workers.seconds_worked < patience:
+                    self._start_rivals(workers, self._open_groups(hopeless))
+                    self._listen(workers, bar, patience)
+                if self._open and workers.are_running:
+                    self._listen(workers, bar, patience + self._seconds_deserved(hopeless))
 
-    def _start_rivals(self, workers: "Workers[Found | Promise]", hopeful: list[int]) -> None:
-        attempts, groups = self._attempts, [group for _, group in self._groups(hopeful)]
+    def _open_groups(self, left_out: Flags) -> list[list[int]]:
+        return [group for _, group in self._groups([root for root in self._open if not left_out[root]])]
+
+    def _start_rivals(self, workers: "Workers[Found]", groups: list[list[int]]) -> None:
+        attempts = self._attempts
         for rank in range(1, STRATEGY_COUNT if groups else 0):
             workers.start(partial(attempts.together, groups, rank))
         if grouped := [root for group in groups if len(group) > 1 for root in group]:
@@ -110,19 +116,23 @@ class Search:
             most_nodes = math.inf if self._effort.is_stated else _NARROWING_NODES
             workers.start(partial(attempts.narrowing, best_first, self._intervals.low, most_nodes))
 
-    def _listen(self, workers: "Workers[Found | Promise]") -> None:
-        for message in workers.receive():
-            if isinstance(message, Found):
-                self._take(message)
-            elif message.root in self._open:
-                self._promises.setdefault(message.root, time.monotonic() + message.seconds)
+    def _seconds_deserved(self, hopeless: Flags) -> float:
+        """A longer wait is for a few groups that look solvable, and whose bounds still leave something to learn."""
+        self._propagate()
+        groups = self._open_groups(hopeless | (self._high - self._low <= _NOT_WORTH_A_WAIT * self._high))
+        if len(groups) > _FEW_GROUPS:
+            return 0.0
+        return max((worth_waiting(self._attempts.task(group)) for group in groups), default=0.0)
 
-    def _seconds_stalled(self) -> float:
-        return time.monotonic() - self._last_kept_promise
-
-    def _is_promised(self) -> bool:
-        now = time.monotonic()
-        return any(until > now for until in self._promises.values())
+    def _listen(self, workers: "Workers[Found]", bar: "tqdm[Any]", until: float, silence: float = math.inf) -> None:
+        """Both limits are in seconds worked."""
+        heard = workers.seconds_worked
+        while self._open and workers.are_running and workers.seconds_worked < min(until, heard + silence):
+            unsolved = len(self._open)
+            for found in workers.receive():
+                self._take(found)
+                heard = workers.seconds_worked
+            bar.update(unsolved - len(self._open))
 
     def _take(self, found: Found) -> None:
         root, low, high = found
@@ -133,13 +143,11 @@ class Search:
         if high - low <= _AS_GOOD_AS_EXACT * high:
             high = low
             del self._open[root]
-            if self._promises.pop(root, None):
-                self._last_kept_promise = time.monotonic()
         self._low[root], self._high[root] = low, high
 
     @cached_property
     def _intervals(self) -> Intervals:
-        return Intervals(self._problem.program)
+        return Intervals.of(self._problem.read_once, np.array(list(self._open), np.int64))
 
     def _propagate(self) -> None:
         """What is known of some roots also narrows those that rest on them."""

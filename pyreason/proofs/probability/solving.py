@@ -28,6 +28,10 @@ class Effort(NamedTuple):
         seconds = max(usable, _GRACE_SECONDS) if math.isfinite(usable) else 1e9
         return cls(time.monotonic() + seconds, budget.time_is_stated, budget.bytes_left)
 
+    def share(self, fraction: float) -> Self:
+        now = time.monotonic()
+        return self._replace(deadline=now + fraction * (self.deadline - now))
+
 
 def solve(problem: Problem, effort: Effort) -> tuple[Floats, Floats]:
     """Bounds of the roots. Raises `ImpossibleEvidence`."""

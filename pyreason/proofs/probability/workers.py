@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, Generic, NoReturn, Self, TypeVar
 
@@ -22,7 +23,9 @@ class Workers(Generic[Message]):
         self._deadline = deadline
         self._byte_limit = byte_limit
         self._running: dict[Any, int] = {}
-        self._next_watch = time.monotonic() + _WATCH_SECONDS
+        self._cpu_seconds: dict[int, float] = {}
+        self._start = time.monotonic()
+        self._next_watch = self._start + _WATCH_SECONDS
 
     def __enter__(self) -> Self:
         return self
@@ -34,6 +37,11 @@ class Workers(Generic[Message]):
     @property
     def are_running(self) -> bool:
         return bool(self._running) and time.monotonic() < self._deadline
+
+    @property
+    def seconds_worked(self) -> float:
+        """The time so far, less any that a busy machine kept from the jobs."""
+        return min(time.monotonic() - self._start, sum(self._cpu_seconds.values()))
 
     def start(self, job: Callable[[], Iterable[Message]]) -> None:
         """The job sees this process's memory as it is now."""
@@ -59,15 +67,19 @@ class Workers(Generic[Message]):
                 raise message
             messages.append(message)
         if time.monotonic() > self._next_watch:
-            self._watch_memory()
+            self._watch()
         return messages
 
-    def _watch_memory(self) -> None:
+    def _watch(self) -> None:
         import psutil
 
-        inherited = psutil.Process().memory_info().rss
-        grown = {connection: _resident_bytes(process) - inherited for connection, process in self._running.items()}
-        if grown and sum(max(size, 0) for size in grown.values()) > self._byte_limit:
+        inherited, grown = psutil.Process().memory_info().rss, {}
+        for connection, number in self._running.items():
+            with suppress(psutil.NoSuchProcess):
+                process = psutil.Process(number)
+                grown[connection] = max(process.memory_info().rss - inherited, 0)
+                self._cpu_seconds[number] = sum(process.cpu_times()[:2])
+        if grown and sum(grown.values()) > self._byte_limit:
             self._end(max(grown, key=grown.__getitem__))
         self._next_watch = time.monotonic() + _WATCH_SECONDS
 
@@ -76,15 +88,6 @@ class Workers(Generic[Message]):
         os.kill(process, signal.SIGKILL)
         os.waitpid(process, 0)
         connection.close()
-
-
-def _resident_bytes(process: int) -> int:
-    import psutil
-
-    try:
-        return psutil.Process(process).memory_info().rss
-    except psutil.NoSuchProcess:
-        return 0
 
 
 def _work(job: Callable[[], Iterable[object]], sender: Connection, deadline: float) -> NoReturn:
