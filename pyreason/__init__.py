@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from pyreason.answers import Answer, Answers
     from pyreason.errors import InputError, OverBudget, PyreasonError, SetupError
     from pyreason.language.terms import Compound, String, Var
-    from pyreason.learning.settings import MiningSettings
+    from pyreason.learning.settings import MiningSettings, TrainingSettings
     from pyreason.matching.settings import MatchSettings
     from pyreason.proofs.proof import Proof, Step
     from pyreason.reasoner import Reasoner
@@ -27,6 +27,7 @@ __all__ = [
     "SetupError",
     "Step",
     "String",
+    "TrainingSettings",
     "Var",
 ]
 
@@ -36,7 +37,7 @@ _MODULES = MappingProxyType(
         "answers": ("Answer", "Answers"),
         "errors": ("InputError", "OverBudget", "PyreasonError", "SetupError"),
         "language.terms": ("Compound", "String", "Var"),
-        "learning.settings": ("MiningSettings",),
+        "learning.settings": ("MiningSettings", "TrainingSettings"),
         "matching.settings": ("MatchSettings",),
         "proofs.proof": ("Proof", "Step"),
         "reasoner": ("Reasoner",),

@@ -30,6 +30,7 @@ class Context:
     matcher: Mapping[str, Any] | None = None
     """The encoder and matcher, if a weak match was looked for."""
     templates: tuple[Template, ...] = ()
+    is_ranked_by_model: bool = False
 
 
 class _Exportable:
@@ -83,6 +84,8 @@ class Answer(_Exportable):
     influences: tuple[Influence, ...] = ()
     cut_short: str | None = None
     """Which budget stopped the search that found it, if one did."""
+    plausibility: float | None = None
+    """What a model ranked it by. It is no part of `score`, unless the answer is only proposed."""
 
     def _as_answers(self) -> "Answers":
         return Answers(self.context, 1, lambda ranks: [self] * len(ranks), None, self.cut_short)

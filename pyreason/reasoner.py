@@ -1,8 +1,9 @@
 """The public Python API."""
 
+import copy
 import os
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,18 +20,20 @@ from pyreason.kb.store import KnowledgeBase
 from pyreason.language.observations import observation
 from pyreason.language.program import Program
 from pyreason.language.terms import Compound, Predicate, Term
-from pyreason.learning.settings import MiningSettings
+from pyreason.learning.settings import MiningSettings, TrainingSettings
 from pyreason.matching.settings import MatchSettings
 from pyreason.places import shipped_file
 
 if TYPE_CHECKING:
     from pyreason.evaluation.completion import CompletionReport
     from pyreason.learning.learned import LearnedRules
+    from pyreason.learning.model.completing import Completer
     from pyreason.workbench.lint.report import LintReport
     from pyreason.workbench.verify.report import Verification
     from pyreason.workbench.why_not.findings import WhyNot
 
-Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+File: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = File | Iterable[File]
 Goal: TypeAlias = str | Compound
 """Prolog text, or a term."""
 
@@ -64,6 +67,7 @@ class Reasoner:
         self._lock = threading.RLock()
         self._load = partial(Theory, open_knowledge_bases(folders), [*map(_rule_file, files)], source, unsafe=unsafe)
         self._matching, self._theory = matching, self._load(matching)
+        self._last_completer: Completer | None = None
 
     @property
     def kb(self) -> KnowledgeBase:
@@ -177,24 +181,58 @@ class Reasoner:
 
         return learn_rules(self.kb, settings, self._matching)
 
-    def complete(self, goal: Goal, *, limit: int = 10, proofs: int = 1, timeout: float | None = None) -> Answers:
+    def train(
+        self,
+        folder: File,
+        settings: TrainingSettings = TrainingSettings(),  # noqa: B008
+        *,
+        valid: File | None = None,
+        columns: str | None = None,
+        labels: File | None = None,
+        report: Callable[[str], None] = lambda line: None,
+    ) -> None:
+        """Train a model of the knowledge base into a folder, or resume there. It stops early on the `valid` facts."""
+        from pyreason.learning.model.training import Sources, Training
+
+        Training(Sources(self.kb, valid, columns, labels), Path(folder), settings, self._matching, report).run()
+
+    def complete(
+        self, goal: Goal, *, model: File | None = None, limit: int = 10, proofs: int = 1, timeout: float | None = None
+    ) -> Answers:
         """The likeliest answers to `r(h, X)` or `r(X, t)` that are not stored, also for a phrase that is no node."""
         from pyreason.learning.completing import Query, complete_by_rules
 
-        return complete_by_rules(self, Query.of(self._terms([goal])[0]), limit, proofs, timeout)
+        query = Query.of(self._terms([goal])[0])
+        if model is None:
+            return complete_by_rules(self, query, limit, proofs, timeout)
+        return self._completer(model).complete(query, limit, proofs, timeout)
 
     def evaluate(
         self,
-        test: str | os.PathLike[str],
+        test: File,
         *,
+        model: File | None = None,
         known: Paths = (),
         columns: str | None = None,
-        labels: str | os.PathLike[str] | None = None,
+        labels: File | None = None,
+        beam_only: bool = False,
     ) -> "CompletionReport":
-        """How high the rules rank the facts of a table. Those of the `known` tables are filtered out of rankings."""
-        from pyreason.evaluation.completion import evaluate_completion
+        """How high the rules and the model rank the facts of a table, with those of the `known` tables filtered out."""
+        from pyreason.evaluation.completion import evaluate_model, evaluate_rules
 
-        return evaluate_completion(self, test, _listed(known), columns, labels)
+        if (beam_only and model is None) or (labels is not None and model is not None):
+            raise InputError("only a model has a beam, and a model keeps the labels that it was trained with")
+        if model is None:
+            return evaluate_rules(self, test, _listed(known), columns, labels)
+        return evaluate_model(self._completer(model), test, _listed(known), columns, beam_only)
+
+    def with_rules(self, rules: Paths) -> Self:
+        """Another reasoner, with more rule files."""
+        other, (kb, files, source) = copy.copy(self), self._load.args
+        files = [*files, *map(_rule_file, _listed(rules))]
+        other._load = partial(Theory, kb, files, source, unsafe=self._load.keywords["unsafe"])
+        other._theory = other._load(self._matching)
+        return other
 
     def reload(self) -> None:
         """Read the rule files again. If one has a fault, the old rules stay."""
@@ -210,6 +248,13 @@ class Reasoner:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _completer(self, model: File) -> "Completer":
+        from pyreason.learning.model.completing import Completer
+
+        if self._last_completer is None or not self._last_completer.serves(model, self):
+            self._last_completer = Completer(model, self)
+        return self._last_completer
 
     def _request(
         self,

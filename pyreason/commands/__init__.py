@@ -12,6 +12,7 @@ from pyreason.commands.learn import learn
 from pyreason.commands.lint import lint
 from pyreason.commands.match import match
 from pyreason.commands.shell import shell
+from pyreason.commands.train import train
 from pyreason.commands.verify import verify
 from pyreason.commands.why_not import why_not
 from pyreason.errors import OverBudget, PyreasonError
@@ -41,7 +42,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[ask, complete, evaluate, kb, learn, lint, match, shell, verify, why_not],
+    commands=[ask, complete, evaluate, kb, learn, lint, match, shell, train, verify, why_not],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pyreason-commonsense")

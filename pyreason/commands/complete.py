@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pyreason.commands.evaluate import model_option
 from pyreason.commands.learn import output_option
 from pyreason.commands.options import reasoner_options, timeout_option
 from pyreason.errors import OverBudget
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("goal")
 @reasoner_options
+@model_option
 @click.option("--limit", type=click.IntRange(0), default=10, show_default=True, metavar="N", help="The N best answers.")
 @click.option("--proofs", type=click.IntRange(0), default=1, metavar="K", help="The K best proofs of each answer.")
 @timeout_option
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 def complete(
     goal: str,
     reasoner: "Reasoner",
+    model: Path | None,
     limit: int,
     proofs: int,
     timeout: float | None,
@@ -40,7 +43,7 @@ def complete(
     """Rank the answers to GOAL, such as "is_a(dog, X)", that the knowledge base lacks, each with a proof."""
     if output is not None and output.resolve() in [Path(file).resolve() for file in reasoner.program.files]:
         raise click.UsageError(f"{output} is one of the rule files, and would be overwritten")
-    answers = reasoner.complete(goal, limit=limit, proofs=proofs, timeout=timeout)
+    answers = reasoner.complete(goal, model=model, limit=limit, proofs=proofs, timeout=timeout)
     if output is None:
         sys.stdout.writelines(render(answers, output_format or "text"))
     else:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 labels_option = click.option("--labels", type=FILE, help="A table of nodes and their words, where nodes are ids.")
+model_option = click.option("--model", type=click.Path(path_type=Path), help="A folder that train wrote.")
 columns_option = click.option("--columns", metavar="A,B,C", help="The columns of the tables of facts, as in kb import.")
 
 
@@ -25,6 +26,8 @@ def evaluate() -> None:
 @evaluate.command()
 @click.argument("test", type=FILE)
 @reasoner_options
+@model_option
+@click.option("--beam-only", is_flag=True, help="Rank by the model's beam alone: the best path's weakest step.")
 @click.option("--known", multiple=True, type=FILE, help="More true facts, to filter out of rankings. Repeatable.")
 @columns_option
 @labels_option
@@ -32,11 +35,13 @@ def evaluate() -> None:
 def completion(
     test: Path,
     reasoner: "Reasoner",
+    model: Path | None,
+    beam_only: bool,
     known: tuple[Path, ...],
     columns: str | None,
     labels: Path | None,
     output_format: str,
 ) -> None:
     """Rank the head and the tail of each fact in TEST among all nodes, and report MRR and Hits@k."""
-    report = reasoner.evaluate(test, known=known, columns=columns, labels=labels)
+    report = reasoner.evaluate(test, model=model, known=known, columns=columns, labels=labels, beam_only=beam_only)
     click.echo(json.dumps(report.as_dict()) if output_format == "json" else report)

@@ -1,23 +1,24 @@
 """Filtered ranking of held-out facts, in both directions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyreason.arrays import Flags, Floats
+from pyreason.arrays import Flags, Floats, Ints
 from pyreason.errors import InputError
 from pyreason.evaluation.controls import by_frequency, by_similarity
 from pyreason.learning.held_out import File, HeldOut, read_held_out
 from pyreason.learning.programs import program_scorer
-from pyreason.learning.ranks import filtered_ranks
+from pyreason.learning.ranks import batches, filtered_ranks
 from pyreason.learning.scoring import Scorer
 from pyreason.learning.words import node_vectors, read_labels
 from pyreason.matching.encoder import Encoder
 from pyreason.matching.vectors import Vectors
 
 if TYPE_CHECKING:
+    from pyreason.learning.model.completing import Completer
     from pyreason.reasoner import Reasoner
 
 _CUTOFFS = (1, 3, 10)
@@ -34,13 +35,19 @@ class CompletionReport:
     candidates: int
     already_stored: int
     """How many test facts the knowledge base holds, which makes the test too easy."""
+    proved_share: float | None = None
+    """For a model: the share of first answers that rules derive from stored facts."""
 
     @property
     def mrr(self) -> float:
         return float((1 / self.ranks).mean())
 
     def as_dict(self) -> dict[str, Any]:
-        sizes = {"candidates": self.candidates, "already_stored": self.already_stored}
+        sizes = {
+            "candidates": self.candidates,
+            "already_stored": self.already_stored,
+            "proved_share": self.proved_share,
+        }
         subsets = {name: self._figures(rows) for name, rows in self.subsets.items()}
         return self._figures(np.ones(len(self.ranks), np.bool_)) | sizes | {"subsets": subsets}
 
@@ -52,6 +59,10 @@ class CompletionReport:
             if part["queries"]:
                 lines += [_row(f"  {control} alone", "", figures) for control, figures in part["controls"].items()]
         lines.append(f"\nFiltered ranks among {self.candidates:,} nodes, in both directions; figures are percentages.")
+        if self.proved_share is not None:
+            lines.append(
+                f"{self.proved_share:.1%} of first answers rest on stored facts; the model alone proposes the rest."
+            )
         if self.already_stored:
             lines.append(f"The knowledge base already holds {self.already_stored:,} of the test facts.")
         return "\n".join(lines)
@@ -61,29 +72,43 @@ class CompletionReport:
         return _metrics(self.ranks[rows]) | {"queries": int(rows.sum()), "controls": controls}
 
 
-def evaluate_completion(
+def evaluate_rules(
     reasoner: "Reasoner", test: File, known: Sequence[File], columns: str | None, labels: File | None
 ) -> CompletionReport:
     kb = reasoner.kb
     if not len(kb) or not reasoner.program.clauses:
-        raise InputError("name a knowledge base with --kb, and the rules to evaluate with -r")
+        raise InputError("name a knowledge base with --kb, and rules with -r or a model with --model")
     held_out = read_held_out(kb, test, known, columns)
     words = {} if labels is None else read_labels(labels, kb)
     vectors = node_vectors(held_out.nodes, Encoder(reasoner.matching.encoder), words)
-    return report_of(program_scorer(reasoner, held_out.nodes, held_out.graph), held_out, vectors)
+    scorer = program_scorer(reasoner, held_out.nodes, held_out.graph)
+    return _report(scorer, held_out, vectors)[0]
 
 
-def report_of(scorer: Scorer, held_out: HeldOut, vectors: Vectors) -> CompletionReport:
+def evaluate_model(
+    completer: "Completer", test: File, known: Sequence[File], columns: str | None, beam_only: bool
+) -> CompletionReport:
+    held_out = read_held_out(completer.joint.kb, test, known, columns)
+    nodes, graph, applied = held_out.nodes, held_out.graph, completer.applied(held_out.nodes)
+    report, firsts = _report(completer.scorer(applied, nodes, graph, beam_only), held_out, applied.encoded)
+    queries, by_rules = held_out.tested.both_ways(), program_scorer(completer.joint, nodes, graph)
+    proved = sum(
+        int(np.count_nonzero(by_rules(sources, link)[sources.searchsorted(queries.sources[rows]), firsts[rows]]))
+        for link, sources, rows in batches(queries, len(nodes))
+    )
+    return replace(report, proved_share=proved / len(firsts))
+
+
+def _report(scorer: Scorer, held_out: HeldOut, vectors: Vectors) -> tuple[CompletionReport, Ints]:
+    """With the first answer to each query."""
     graph, known, queries = held_out.graph, held_out.known, held_out.tested.both_ways()
-    ranks, _ = filtered_ranks(scorer, queries, known, "ranking")
+    ranks, firsts = filtered_ranks(scorer, queries, known, "ranking")
     controls = {"frequency": by_frequency(graph), "encoder": by_similarity(vectors)}
     control_ranks = {name: filtered_ranks(own, queries, known, f"{name} control")[0] for name, own in controls.items()}
-    subsets = {
-        "unseen": np.maximum(queries.sources, queries.targets) >= held_out.nodes.seen_count,
-        "unlinked": ~graph.are_linked(queries.sources, queries.targets),
-    }
+    is_seen = np.maximum(queries.sources, queries.targets) < held_out.nodes.seen_count
+    subsets = {"seen": is_seen, "unseen": ~is_seen, "unlinked": ~graph.are_linked(queries.sources, queries.targets)}
     stored = int(graph.holds(queries).sum()) // 2
-    return CompletionReport(ranks, control_ranks, subsets, graph.node_count, stored)
+    return CompletionReport(ranks, control_ranks, subsets, graph.node_count, stored), firsts
 
 
 def _metrics(ranks: Floats) -> dict[str, Any]:

@@ -25,6 +25,7 @@ _STYLES = MappingProxyType(
         "fact": 'color="#2f8f5b", fillcolor="#e8f6ee"',
         "rule": 'color="#3b6fd4", fillcolor="#eaf0fd"',
         "weak": _WEAK,
+        "proposed": 'color="#8a56c9", fillcolor="#f4edfc", style="rounded,filled,dotted"',
         "match": _WEAK,
         "similar": _WEAK,
         "grounded": 'color="#1f2937", fillcolor="white"',

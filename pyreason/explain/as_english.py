@@ -39,6 +39,8 @@ def _answer_lines(answer: "Answer", outline: Outline, narrator: Narrator) -> lis
             lines += _tree_lines(tree, "  ", narrator)
     if alone := captions.lone_proof_figure(answer):
         lines.append(f"This reason alone scores {alone}.")
+    if answer.plausibility is not None:
+        lines.append(f"The model finds it {_percent(answer.plausibility)} plausible.")
     if answer.influences:
         lines.append("What matters most:")
         lines += [f"  - {_influence_sentence(influence, narrator)}" for influence in answer.influences]
@@ -81,6 +83,8 @@ def _ground(step: Step) -> str:
             return f" (a fact from {source}, {sure})" if source else f" (a fact, {sure})"
         case "rule":
             return f" (by the rule at {source})" if source else " (by a rule)"
+        case "proposed":
+            return f" (only as proposed by the model {source}; no stored fact supports it)"
         case "weak":
             return " (going by similar wording)"
         case "match":

@@ -105,6 +105,8 @@ def _answers(answers: "Answers", page_name: str) -> Iterator[str]:
 
 def _score(answer: "Answer") -> str:
     caption = f"<span class=score>{captions.score_figure(answer)}</span>"
+    if answer.plausibility is not None:
+        return f"{caption}<span class=source>{captions.plausibility_caption(answer.plausibility)}</span>"
     if answer.context.scoring == "energy":
         return caption
     low, high = answer.bounds or (answer.score, answer.score)

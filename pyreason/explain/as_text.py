@@ -54,6 +54,8 @@ def _answer_lines(answer: "Answer", outline: Outline) -> list[_Line]:
         lines[:2] = [lines[1]._replace(goal=heading + lines[1].goal.lstrip())]
     if alone := captions.lone_proof_figure(answer):
         lines.append(_Line(f"{_MARGIN}this proof alone scores {alone}"))
+    if answer.plausibility is not None:
+        lines.append(_Line(_MARGIN + captions.plausibility_caption(answer.plausibility)))
     if answer.influences:
         lines.append(_Line(f"{_MARGIN}what moves the probability most:"))
         lines += map(_influence_line, answer.influences)

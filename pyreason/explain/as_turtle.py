@@ -60,6 +60,8 @@ def _answer_properties(rank: int, answer: "Answer", names: dict[Step, str], quot
     yield "a prov:Entity, :Answer"
     yield f"rdfs:label {quote(term_text(answer.goal))}"
     yield f"prov:wasGeneratedBy _:question ; :rank {rank} ; :score {_double(answer.score)}"
+    if answer.plausibility is not None:
+        yield f":plausibility {_double(answer.plausibility)}"
     if answer.bounds:
         yield f":lowBound {_double(answer.bounds[0])} ; :highBound {_double(answer.bounds[1])}"
     for variable, term in answer.bindings.items():

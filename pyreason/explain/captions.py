@@ -60,7 +60,13 @@ def score_name(scoring: str) -> str:
 
 
 def score_caption(answer: "Answer") -> str:
-    return f"{score_name(answer.context.scoring)} {score_figure(answer)}"
+    return f"{score_name(answer.context.scoring)} {score_figure(answer)}" + (
+        "" if answer.plausibility is None else f", {plausibility_caption(answer.plausibility)}"
+    )
+
+
+def plausibility_caption(plausibility: float) -> str:
+    return f"plausibility {figure(plausibility)} by the model"
 
 
 def lone_proof_figure(answer: "Answer") -> str | None:
@@ -76,7 +82,8 @@ def step_caption(step: Step) -> str:
 
 
 def _kind_caption(step: Step) -> str:
-    name = {"weak": "by weak match", "builtin": "built-in", "conjunction": "all of"}.get(step.kind, step.kind)
+    names = {"weak": "by weak match", "builtin": "built-in", "conjunction": "all of", "proposed": "proposed by a model"}
+    name = names.get(step.kind, step.kind)
     if step.probability == 1:
         return "match 1.0" if step.kind == "match" else name
     return f"{name} {figure(step.probability)}"
@@ -94,7 +101,10 @@ def counted(count: int, noun: str) -> str:
 def count_caption(answers: "Answers") -> str:
     if not answers.total:
         return "No answers." if answers.complete else "No answers so far."
-    total, scoring = counted(answers.total, "answer"), score_name(answers.context.scoring)
+    total, scoring = (
+        counted(answers.total, "answer"),
+        "plausibility" if answers.context.is_ranked_by_model else score_name(answers.context.scoring),
+    )
     if more := answers.total - len(answers):
         return f"The best {len(answers):,} of {total}, by {scoring}; {more:,} more not shown."
     return f"{total}, by {scoring}." if answers.total > 1 else f"{total}, with its {scoring}."

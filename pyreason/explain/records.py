@@ -24,7 +24,7 @@ def answer_record(answer: "Answer") -> dict[str, Any]:
         "bindings": {name: plain_value(value) for name, value in answer.bindings.items()},
         "score": answer.score,
         "bounds": answer.bounds,
-    }
+    } | ({} if answer.plausibility is None else {"plausibility": answer.plausibility})
 
 
 def step_record(step: Step) -> dict[str, Any]:

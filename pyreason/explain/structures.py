@@ -41,7 +41,7 @@ def data_frame(answers: "Answers") -> "pandas.DataFrame":
     names = [name for answer in listed for name in answer.bindings]
     names = names if listed else [variable.name for variable in asked if not variable.name.startswith("_")]
     rows = [{name: plain_value(term) for name, term in answer.bindings.items()} | _scores(answer) for answer in listed]
-    figures = ["score", "low_bound", "high_bound"]
+    figures = ["score", "low_bound", "high_bound", *["plausibility"] * answers.context.is_ranked_by_model]
     frame = pandas.DataFrame(rows, columns=[*dict.fromkeys(names), "goal", *figures])
     frame = frame.astype(dict.fromkeys(figures, float))
     frame.attrs = _properties(answers)
@@ -50,7 +50,8 @@ def data_frame(answers: "Answers") -> "pandas.DataFrame":
 
 def _scores(answer: "Answer") -> dict[str, Any]:
     low, high = answer.bounds or (None, None)
-    return _stated({"goal": term_text(answer.goal), "score": answer.score, "low_bound": low, "high_bound": high})
+    figures = {"score": answer.score, "low_bound": low, "high_bound": high, "plausibility": answer.plausibility}
+    return _stated({"goal": term_text(answer.goal), **figures})
 
 
 def _properties(answers: "Answers") -> dict[str, Any]:

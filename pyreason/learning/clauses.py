@@ -1,7 +1,7 @@
 """Mined rules as clauses, and clauses of those shapes as mined rules."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, groupby
+from itertools import combinations, groupby, takewhile
 
 from pyreason.language.program import Clause, Program
 from pyreason.language.terms import Compound, Term, Var, arguments, has_functor, joined, operands, unmarked
@@ -31,13 +31,12 @@ class ClauseShapes:
 
     def rules_of(self, program: Program) -> list[Rule] | None:
         """None unless each clause is as `file_text` would write it, whatever its variables are called."""
-        rules = []
-        for clause in program.clauses:
-            rule = next((rule for rule in self._readings(clause) if self._is_written_as(rule, clause)), None)
-            if rule is None:
-                return None
-            rules.append(rule)
-        return None if program.matches or program.procedural else rules
+        rules = list(takewhile(bool, map(self.rule_of, program.clauses)))
+        is_whole = len(rules) == len(program.clauses) and not (program.matches or program.procedural)
+        return list(filter(None, rules)) if is_whole else None
+
+    def rule_of(self, clause: Clause) -> Rule | None:
+        return next((rule for rule in self._readings(clause) if self._is_written_as(rule, clause)), None)
 
     def _text(self, rule: Rule) -> str:
         head, goals = self._terms(rule)

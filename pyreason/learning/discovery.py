@@ -13,6 +13,7 @@ from pyreason.learning.walking import pieces, summed
 
 _EDGES_FROM_AN_END = 40
 _VOTES = 3
+_USUAL_MATCHES = 3
 _DOUBT = 5
 """This many wrong groundings are added to each chain's, so that luck on a few does not win."""
 _LEAST_PRECISION = 5e-4
@@ -36,6 +37,11 @@ class Discovery:
         share = len(facts.heads) / len(self._graph.edges_of(2 * relation).sources)
         by_length = [self._voted(relation, facts, length, share) for length in range(1, self._depth + 1)]
         return [candidate for _, candidate in sorted((pair for pairs in by_length for pair in pairs), reverse=True)]
+
+    def priced(self, relation: int, chain: Chain) -> Candidate:
+        links = np.array(chain.links)[:, None]
+        both = self._groundings(2 * relation, links) + self._groundings(2 * relation + 1, links[::-1] ^ 1)
+        return Candidate(chain, float(both[0]) * (_USUAL_MATCHES if chain.weak else 1))
 
     def _voted(self, relation: int, facts: Triples, length: int, share: float) -> list[tuple[float, Candidate]]:
         owners, codes, weights = self._paths(facts, length)

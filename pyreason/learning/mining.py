@@ -1,7 +1,7 @@
 """Mines a graph's rules, a relation at a time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from pyreason.learning.discovery import Candidate, Discovery
 from pyreason.learning.evidence import Gathering
 from pyreason.learning.fitting import fitted, weight_of
 from pyreason.learning.graph import Graph, Triples
-from pyreason.learning.rules import ANY, Anchor, Chain, Record, Rule
+from pyreason.learning.rules import ANY, Anchor, Anchors, Chain, Record, Rule
 from pyreason.learning.settings import MiningSettings
 from pyreason.learning.walking import Walker
 from pyreason.progress import progress_bar
@@ -21,12 +21,12 @@ from pyreason.progress import progress_bar
 _FACTS_A_SECOND = 600
 _GROUNDINGS_A_SECOND = 3_000_000
 _CHAINS_A_SECOND = 100
+_MATCHES_A_SECOND = 150
 
 _MOST_CHAINS = 400
 _MOST_GROUNDINGS = 60_000_000
 _FEWEST_SOURCES = 300
 _WEAK_CHAINS = 3
-_MOST_WEAK_SOURCES = 1500
 _LEAST_CREDIT = 0.3
 _LEAST_ANCHOR_CREDIT = 0.02
 _SINGLE_VALUED_SHARE = 0.7
@@ -52,6 +52,16 @@ class Miner:
         merited.sort(key=lambda pair: -pair[0])
         return _ordered([rule for _, rule in merited[: self._settings.max_rules]])
 
+    def weighed(self, chains: Mapping[int, Sequence[Chain]]) -> list[Rule]:
+        """Fit the weights of the given chains for each relation, and drop those that add nothing."""
+        nothing = Anchored(Anchors.of([]), np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+        merited = []
+        with progress_bar("weighing rules", len(chains), "relation") as bar:
+            for relation, own in chains.items():
+                merited += self._weighed(relation, [self._discovery.priced(relation, chain) for chain in own], nothing)
+                bar.update()
+        return _ordered([rule for _, rule in merited])
+
     def _mined(self, relation: int) -> list[tuple[float, Rule]]:
         settings, seconds = self._settings, self._seconds(relation)
         heads, _, tails = self._graph.edges_of(2 * relation)
@@ -59,10 +69,8 @@ class Miner:
         found = self._discovery.candidates(relation, Triples(heads[rows], np.full(len(rows), relation), tails[rows]))
         candidates = found[: min(_MOST_CHAINS, 10 + int(_CHAINS_A_SECOND * seconds))]
         if settings.weak:
-            analogy = Candidate(Chain((2 * relation,)), 5.0 * len(heads))
-            candidates += [
-                Candidate(c.chain._replace(weak=True), 3 * c.groundings) for c in [analogy, *found[:_WEAK_CHAINS]]
-            ]
+            exact = [Chain((2 * relation,)), *(candidate.chain for candidate in found[:_WEAK_CHAINS])]
+            candidates += [self._discovery.priced(relation, chain._replace(weak=True)) for chain in exact]
         share = self._sizes[relation] / len(self._graph)
         anchored = self._anchoring.candidates(relation, math.ceil(2 * share * settings.max_rules) * settings.constants)
         return self._weighed(relation, candidates, anchored)
@@ -81,8 +89,8 @@ class Miner:
         if not chains and not len(anchored.support):
             return []
         share = min(1, max(least_share, allowed / (groundings + anchored.sizes.sum())))
-        if self._settings.weak:
-            share = min(share, 2 * _MOST_WEAK_SOURCES / (len(heads) + len(tails)))
+        if any(chain.weak for chain in chains):
+            share = min(share, max(_MATCHES_A_SECOND * self._seconds(relation), 50) / (len(heads) + len(tails)))
         asked = (self._sample(nodes, share * len(nodes), relation) for nodes in (heads, tails))
         gathering = Gathering(self._walker, relation, *asked)
         vacancies = list(filter(self._is_single_valued, (2 * relation, 2 * relation + 1)))

@@ -1,7 +1,7 @@
 """What a user can choose about learning."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from pyreason.errors import InputError
 
@@ -30,3 +30,25 @@ class MiningSettings:
             raise InputError(f"a rule needs the support of at least 2 facts, not {self.min_support}")
         if self.max_rules < 1 or self.seed < 0 or not 0 < self.seconds < 1e9:
             raise InputError("the number of rules and the time budget must be positive, and the seed not negative")
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    """`depth`, `weak` and `predictor` shape the beam. `seconds` is the budget of each of the two rounds of mining."""
+
+    predictor: Predictor = "gcn"
+    depth: int = MAX_DEPTH
+    weak: bool = True
+    epochs: int = 12
+    seconds: float = 40
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.predictor not in get_args(Predictor):
+            raise InputError(f"there is no predictor {self.predictor!r}; choose {' or '.join(get_args(Predictor))}")
+        if self.epochs < 1:
+            raise InputError(f"training takes at least 1 epoch, not {self.epochs}")
+        self.mining()
+
+    def mining(self) -> MiningSettings:
+        return MiningSettings(self.depth, seconds=self.seconds, seed=self.seed)

@@ -1,7 +1,9 @@
 """The words that nodes stand for, and their vectors."""
 
+import json
 import os
 from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,12 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyreason.errors import InputError
+from pyreason.kb.replacing import replacing
 from pyreason.kb.store import KnowledgeBase
 from pyreason.learning.nodes import Nodes
-from pyreason.matching.embeddings import embeddings_of
-from pyreason.matching.encoder import Encoder
+from pyreason.matching.embeddings import FORMAT_VERSION, embeddings_of
+from pyreason.matching.encoder import CONVERSION_VERSION, Encoder
 from pyreason.matching.pairs import read_pairs
 from pyreason.matching.vectors import Vectors
+from pyreason.places import cache_folder
 from pyreason.progress import progress_bar
 
 Matrix: TypeAlias = NDArray[np.float32]
@@ -32,12 +36,30 @@ def read_labels(path: str | os.PathLike[str], kb: KnowledgeBase) -> dict[str, st
 
 def node_vectors(nodes: Nodes, encoder: Encoder, labels: Mapping[str, str]) -> Vectors:
     """A row for each node, from its label or else its own text."""
-    if labels:
-        return encoded([labels.get(text, text) for text in nodes.texts(np.arange(len(nodes)))], encoder)
-    return np.concatenate([embeddings_of(nodes.kb, encoder).vectors, encoded(nodes.unseen, encoder)])
+    if not labels:
+        return np.concatenate([embeddings_of(nodes.kb, encoder).vectors, _encoded(nodes.unseen, encoder)])
+    texts, rows = nodes.texts(np.arange(len(nodes))), {node: row for row, node in enumerate(labels)}
+    others = [text for text in texts if text not in rows]
+    rows |= {text: row for row, text in enumerate(others, len(labels))}
+    return np.concatenate([_cached(list(labels.values()), encoder), _encoded(others, encoder)])[
+        [rows[t] for t in texts]
+    ]
 
 
-def encoded(texts: list[str], encoder: Encoder) -> Vectors:
+def _cached(texts: list[str], encoder: Encoder) -> Vectors:
+    key = json.dumps([FORMAT_VERSION, CONVERSION_VERSION, encoder.fingerprint, texts])
+    path = cache_folder() / "labels" / f"{sha256(key.encode()).hexdigest()[:32]}.npy"
+    try:
+        return np.load(path)
+    except (OSError, ValueError, EOFError):
+        vectors = _encoded(texts, encoder)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as stream:
+        np.save(stream, vectors, allow_pickle=False)
+    return vectors
+
+
+def _encoded(texts: list[str], encoder: Encoder) -> Vectors:
     parts = [encoder.encode([])]
     with progress_bar("embedding", len(texts), "node") as bar:
         for start in range(0, len(texts), _TEXTS_AT_ONCE):

@@ -35,6 +35,7 @@ class Step:
     - `negation`: `goal` is `\\+ G`, and `probability` is 1 minus the score of `G`.
     - `builtin`: a test, `possibly(G)`, or a call that Prolog solved. Its premises are the goals that it rests on.
     - `conjunction`: a question of several goals.
+    - `proposed`: neither stored nor derived. The model in the folder `source` gives it that `probability`.
     - `interpretation`, `link`, `grounded`, `ungrounded`, `similar`: a choice's explanation, a path in it, a concept
       that the text mentions, one that it does not, and the encoder's cosine of two texts.
     """

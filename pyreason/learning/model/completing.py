@@ -1,0 +1,129 @@
+"""A model at work: its ranking of a query's answers, joined with what the engine can prove."""
+
+import os
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pyreason.answers import Answer, Answers, Context
+from pyreason.arrays import Ints
+from pyreason.engine.planning import suggestion
+from pyreason.errors import InputError
+from pyreason.language.terms import Predicate
+from pyreason.learning.clauses import ClauseShapes, link_goal
+from pyreason.learning.completing import Query
+from pyreason.learning.graph import Graph
+from pyreason.learning.model.trained import RULES_FILE, Applied, Model
+from pyreason.learning.nodes import Nodes
+from pyreason.learning.programs import program_scorer
+from pyreason.learning.rules import Rule
+from pyreason.learning.scoring import Scorer, Scores
+from pyreason.proofs.proof import Proof, Step
+
+if TYPE_CHECKING:
+    from pyreason.reasoner import Reasoner
+
+
+class Completer:
+    """`written` holds the user's rules, and `joint` those and the model's."""
+
+    def __init__(self, folder: str | os.PathLike[str], written: "Reasoner") -> None:
+        if not len(written.kb):
+            raise InputError("a model completes a knowledge base; name it with --kb")
+        self.model = Model.load(folder)
+        self._folder = Path(folder)
+        self._rules_file = self._folder / RULES_FILE
+        self._written, self._state = written, _state(self._folder, written)
+        self.joint = written if self._own_files(written) else written.with_rules(self._rules_file)
+        if written.kb.relations.keys().isdisjoint(self.model.relations):
+            raise InputError("it was trained on other relations than the knowledge base has", folder)
+
+    def serves(self, folder: str | os.PathLike[str], written: "Reasoner") -> bool:
+        return _state(Path(folder), written) == self._state
+
+    def applied(self, nodes: Nodes) -> Applied:
+        return Applied(self.model, nodes, Graph.of(nodes.kb, len(nodes), self.model.relations))
+
+    def scorer(self, applied: Applied, nodes: Nodes, graph: Graph, beam_only: bool = False) -> Scorer:
+        """Log-plausibilities for the links of `graph`. The model and the user's rules are independent causes."""
+        own = applied.by_beam(self.model.guide) if beam_only else applied.by_ranker(self._mined_rules)
+        own_files = self._own_files(self._written)
+        has_written_rules = any(clause.file not in own_files for clause in self._written.program.clauses)
+        written = program_scorer(self._written, nodes, graph) if has_written_rules else None
+        numbers = {name: number for number, name in enumerate(self.model.relations)}
+
+        def scores(sources: Ints, link: int) -> Scores:
+            number = numbers.get(graph.relations[link // 2])
+            found = np.full((len(sources), len(nodes)), -1e3) if number is None else own(sources, 2 * number + link % 2)
+            if written is not None:
+                chances = written(sources, link)
+                proved = chances > 0
+                found[proved] = np.log(chances[proved] + (1 - chances[proved]) * np.exp(found[proved]))
+            return found
+
+        return scores
+
+    def complete(self, query: Query, limit: int, proofs: int, timeout: float | None) -> Answers:
+        kb = self.joint.kb
+        if query.relation not in self.model.relations:
+            hint = suggestion(Predicate(query.relation, 2), [Predicate(name, 2) for name in self.model.relations])
+            raise InputError(f"the model was not trained on {query.relation}/2{hint}", self._folder)
+        link = 2 * self.model.relations.index(query.relation) + query.is_backward
+        nodes, scores = self._scores_of(query.source, link)
+        left_out = nodes.ids([query.source, *map(str, query.stored_answers(kb))])
+        ranked = np.argsort(-scores, kind="stable")
+        ranked = ranked[~np.isin(ranked, left_out)]
+
+        goal = query.goal(kb)
+        listed = self.joint.ask(goal, score="product", proofs=0, timeout=timeout)
+        ranks = {answer.bindings.get(query.variable.name): rank for rank, answer in enumerate(listed)}
+        proved = self.joint.ask(goal, score="product", proofs=proofs, timeout=timeout)
+        best = []
+        for text, chance in zip(nodes.texts(ranked[:limit]), np.exp(scores[ranked[:limit]]).tolist(), strict=True):
+            is_proved = ranks.get(text, proved.total) < proved.total
+            answer = proved[ranks[text]] if is_proved else self._proposed(query, text, chance, proofs, proved.context)
+            best.append(replace(answer, plausibility=chance))
+        cut_short = listed.cut_short or proved.cut_short
+        return Answers(
+            replace(proved.context, is_ranked_by_model=True),
+            len(ranked),
+            lambda rows: [best[row] for row in rows],
+            len(best),
+            cut_short,
+        )
+
+    def _proposed(self, query: Query, text: str, chance: float, proofs: int, context: Context) -> Answer:
+        goal = link_goal([query.relation], query.is_backward, query.source, text)
+        proof = Proof(Step("proposed", goal, chance, source=str(self._folder)), chance)
+        return Answer(goal, {query.variable.name: text}, chance, None, (proof,)[:proofs], context)
+
+    def _scores_of(self, source: str, link: int) -> tuple[Nodes, Scores]:
+        """All queries about stored nodes share one scorer."""
+        nodes = Nodes(self.joint.kb, [source])
+        scorer = self._own_scorer(nodes) if nodes.unseen else self._scorer_of_seen
+        return nodes, scorer(nodes.ids([source]), link)[0]
+
+    def _own_scorer(self, nodes: Nodes) -> Scorer:
+        applied = self.applied(nodes)
+        return self.scorer(applied, nodes, applied.graph)
+
+    @cached_property
+    def _scorer_of_seen(self) -> Scorer:
+        return self._own_scorer(Nodes(self.joint.kb))
+
+    @cached_property
+    def _mined_rules(self) -> list[Rule]:
+        shapes, own_files = ClauseShapes(Nodes(self.joint.kb), self.model.relations), self._own_files(self.joint)
+        clauses = (clause for clause in self.joint.program.clauses if clause.file in own_files)
+        return list(filter(None, map(shapes.rule_of, clauses)))
+
+    def _own_files(self, reasoner: "Reasoner") -> set[str]:
+        return {file for file in reasoner.program.files if Path(file).resolve() == self._rules_file.resolve()}
+
+
+def _state(folder: Path, written: "Reasoner") -> object:
+    """Changes when the model is trained again, or the user's rules are read again."""
+    return folder, [file.stat().st_mtime_ns for file in sorted(folder.glob("*"))], written.program.clauses

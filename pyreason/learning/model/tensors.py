@@ -1,0 +1,58 @@
+"""Between NumPy and torch, and tensors on disk."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from pyreason.errors import InputError
+from pyreason.kb.replacing import replacing
+
+FORMAT_VERSION = 1
+_KEY = "pyreason"
+
+
+def on_device(array: NDArray[Any]) -> Tensor:
+    return torch.as_tensor(np.ascontiguousarray(array), device=device())
+
+
+def as_array(tensor: Tensor) -> NDArray[Any]:
+    return tensor.detach().cpu().numpy()
+
+
+def rows_of(tensor: Tensor, rows: NDArray[Any]) -> Tensor:
+    """Unlike indexing, it adds up gradients in the same order on any number of threads."""
+    return tensor.index_select(0, on_device(rows))
+
+
+def device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def write_tensors(path: Path, header: Mapping[str, Any], groups: Mapping[str, Mapping[str, Tensor]]) -> None:
+    flat = {f"{group}/{name}": value.cpu().contiguous() for group in groups for name, value in groups[group].items()}
+    with replacing(path) as stream:
+        stream.write(safetensors.torch.save(flat, {_KEY: json.dumps({"version": FORMAT_VERSION, **header})}))
+
+
+def read_tensors(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Tensor]]]:
+    groups: dict[str, dict[str, Tensor]] = {}
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            header = json.loads((file.metadata() or {})[_KEY])
+            for key in file.keys():  # noqa: SIM118
+                group, _, name = key.partition("/")
+                groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+    except (safetensors.SafetensorError, KeyError, ValueError) as error:
+        raise InputError("it is cut short, damaged or not pyreason's; delete it and train again", path) from error
+    if header["version"] != FORMAT_VERSION:
+        raise InputError(
+            f"it has format {header['version']}, and this pyreason reads {FORMAT_VERSION}; train again", path
+        )
+    return header, groups
