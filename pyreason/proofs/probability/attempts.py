@@ -87,7 +87,8 @@ class Attempts:
                 yield found
                 if found.low == found.high:
                     continue
-                size += size // 2
+                # Past some size the cost doubles every few rules, and a long stride would never end.
+                size += size // 2 if self._nodes_made - before < _FIRST_NODES / 2 else size // 12
             except TooHard:
                 pass
             cost = (self._nodes_made - before) / (FIRST_EXCERPT_RULES * _NODES_PER_RULE)

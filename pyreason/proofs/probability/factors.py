@@ -10,7 +10,7 @@ from pyreason.language.program import Clause
 from pyreason.language.terms import Compound, Predicate, Term, predicate_of, subterms
 from pyreason.proofs.graph import Batch
 from pyreason.proofs.probability.grounding import Evidence, Grounding, evidence_nodes
-from pyreason.proofs.proof import Influence, Step
+from pyreason.proofs.proof import Influence, Step, StepKind
 from pyreason.proofs.scores import BestProofs
 from pyreason.proofs.trees import TreeBuilder
 
@@ -61,7 +61,7 @@ class Factors:
 
     def step(self, atom: int) -> Step:
         if clause := self._clauses.get(atom):
-            kind = "fact" if clause.body == "true" else "rule"
+            kind: StepKind = "fact" if clause.body == "true" else "rule"
             return Step(kind, clause.head, clause.weight, (), clause.source, clause)
         if atom in self._matches:
             texts = tuple(map(self._graph.constants.term, self._matches[atom]))

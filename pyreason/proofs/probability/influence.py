@@ -39,10 +39,6 @@ class _Effects(NamedTuple):
     is_whole: bool
 
 
-def influences(best: BestProofs, root: int, evidence: Evidence, budget: Budget) -> list[Influence]:
-    return Influences(best, evidence, budget).of(root)
-
-
 class Influences:
     """One compilation of an answer gives the effect of all its facts and matches, as the diagram's derivatives."""
 
