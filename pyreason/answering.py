@@ -22,10 +22,11 @@ from pyreason.language.terms import (
 )
 from pyreason.language.writing import term_text
 from pyreason.proofs.energy import proof_energy, with_energies
-from pyreason.proofs.proof import Influence, Proof
+from pyreason.proofs.proof import Proof
 from pyreason.proofs.trees import TreeBuilder
 
 if TYPE_CHECKING:
+    from pyreason.proofs.probability.influence import Influences
     from pyreason.proofs.ranking import ProofRanker
 
 
@@ -103,7 +104,7 @@ class Answering:
             if grounded.has_matched:
                 goal = self._with_names(grounded.goals[owner], goal, node)
             proofs = self._proofs(node) if has_proofs and high else ()
-            influences = self._influences(node) if self._with_influence else ()
+            influences = tuple(self._influences.of(node)) if self._with_influence else ()
             bounds = None if low == high else (low, high)
             if self._request.scoring == "energy":
                 low, proofs = self._energy(node), tuple(map(with_energies, proofs))
@@ -120,10 +121,11 @@ class Answering:
     def _has_proof(self, node: int) -> bool:
         return self._grounded.best.score(node) > 0
 
-    def _influences(self, node: int) -> tuple[Influence, ...]:
-        from pyreason.proofs.probability.influence import influences
+    @cached_property
+    def _influences(self) -> "Influences":
+        from pyreason.proofs.probability.influence import Influences
 
-        return tuple(influences(self._grounded.best, node, self._grounded.evidence, self._budget))
+        return Influences(self._grounded.best, self._grounded.evidence, self._budget)
 
     def _with_names(self, question: Term, goal: Term, node: int) -> Term:
         from pyreason.matching.names import restore_names

@@ -86,6 +86,8 @@ def ask(
         _write([f"{answers.total}\n"] if count else render(answers, output_format), output)
     if answers.cut_short:
         raise OverBudget(f"{answers.cut_short}, so answers may be missing; --timeout and --memory set the budgets")
+    if goal and not answers.total and not count and output_format in ("text", "english"):
+        click.echo("`pyreason why-not` with the same goal, rules and knowledge base says why.", err=True)
 
 
 def _write(pieces: Iterable[str], output: Path | None) -> None:
