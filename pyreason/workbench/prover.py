@@ -1,6 +1,7 @@
 """The workbench's questions to the engine."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from pyreason.language.observations import Observation, stated_evidence
 from pyreason.language.terms import Term
 from pyreason.proofs.proof import Proof
 from pyreason.proofs.ranking import ProofRanker
+
+_CHEAP_BYTES = 16 * 2**20
 
 
 class Found(NamedTuple):
@@ -38,15 +41,26 @@ class Prover:
         self.theory = theory
         self.soft = soft
         self.budget = budget
-        self.question_count = 0
         self._scoring = scoring
 
     def find(self, goal: Term, most: int = 1) -> Found:
         return self.find_each([goal], most)[0]
 
+    def find_cheaply(self, goal: Term, most: int = 1) -> Found | None:
+        """None where the chainer would take more than a little memory, and so more than a moment."""
+        bytes_left, self.budget.bytes_left = self.budget.bytes_left, _CHEAP_BYTES
+        try:
+            return self.find(goal, most)
+        except BudgetSpent:
+            if self.budget.seconds_left < 0:
+                raise
+            vars(self).pop("_chainer", None)
+            return None
+        finally:
+            self.budget.bytes_left = bytes_left
+
     def find_each(self, goals: Sequence[Term], most: int = 1) -> list[Found]:
         """Goals are scored by their best proofs, so no probability is worked out."""
-        self.question_count += 1
         groups: dict[Term | None, dict[int, tuple[Term, ...]]] = {}
         for number, goal in enumerate(goals):
             shape, values = shaped(goal)
@@ -68,11 +82,12 @@ class Prover:
         nodes = grounded.nodes.take((-grounded.best.scores(grounded.nodes)).argsort(kind="stable"))
         return next((proof for node in nodes.tolist() for proof in ranker.proofs(node)), None)
 
-    def answers(self, goal: Term | None, evidence: Sequence[Observation] = (), proofs: int = 0) -> Answers:
-        """What `ask` would give."""
+    def answers(self, goal: Term | None, evidence: Sequence[Observation], proofs: int, builds_proofs: bool) -> Answers:
+        """What `ask` would give. The number of proofs affects how it grounds, and so which scores are exact."""
         request = Request(None if goal is None else [goal], self._scoring, self.soft, evidence, proofs)
         budget = self.budget if self.budget.time_is_stated else Budget(None, self.budget.megabytes)
-        answering = Answering(ground(self.theory, request, budget), request, budget, False)
+        grounded = ground(self.theory, request, budget)
+        answering = Answering(grounded, request if builds_proofs else replace(request, proof_count=0), budget, False)
         context = Context(goal, self._scoring, self.soft, tuple(evidence), None, self.theory.program.templates)
         return answering.all_goals(context, None) if goal is None else answering.each_goal(lambda _: context, None)[0]
 
@@ -98,7 +113,7 @@ class Prover:
         # `prob` ranks proofs by their product too, and only it runs on a program that states evidence.
         plain: Scoring = "min" if self._scoring == "min" else "product"
         scoring = plain if stated_evidence(self.theory.program) == [] else "prob"
-        bytes_left = self.budget.bytes_left
+        bytes_left, self.budget.bytes_left = self.budget.bytes_left, int(self.budget.megabytes * 2**20)
         grounded = ground(self.theory, Request(goals, scoring, self.soft, (), proofs), self.budget)
         self.budget.bytes_left = bytes_left
         if grounded.cut_short:

@@ -5,7 +5,7 @@ from functools import cached_property
 from string import ascii_lowercase
 
 from pyreason.engine.theory import Theory
-from pyreason.language.terms import arguments, subterms
+from pyreason.language.terms import String, Term, arguments, subterms
 
 _SHORTEST_WITH_TYPOS = 3
 _LONGEST_WITH_TYPOS = 40
@@ -19,6 +19,11 @@ class Spelling:
 
     def is_known(self, text: str) -> bool:
         return self._theory.kb.symbols.find(text) is not None or text in self._in_heads
+
+    def as_atom(self, constant: Term) -> str | None:
+        """The known atom that a string or a number reads like. Nodes are atoms, so neither finds one."""
+        text = constant.text if isinstance(constant, String) else str(constant)
+        return text if isinstance(constant, String | int | float) and self.is_known(text) else None
 
     def other_forms(self, text: str) -> list[str]:
         """Known texts that differ in case, underscores, number or article."""

@@ -24,6 +24,7 @@ FACTS = "p(a). p(bird). e(a, b).\n"
         ("q(L) :- maplist(gone(1), L).", "unknown-predicate", "gone/2"),
         ("query(gone(_)).", "unknown-predicate", "gone/1"),
         ("q :- p(a), \\+ p(brid).", "unknown-constant", "brid, in p(brid), is in no fact; did you mean bird?"),
+        ('q(X) :- is_a(X, "ice cream").', "unknown-constant", "write 'ice cream'"),
         ("q :- \\+ r. r :- s. s :- q.", "negative-cycle", "q/0 negates r/0 (<source>:2), r/0 calls s/0 (<source>:2)"),
         ("q(X) :- p(X), q(X).", "never-fires", "nothing can prove q/1"),
         ("q(X) :- p(X), \\+ p(X).", "never-fires", "it needs both p(X) and its negation"),
@@ -32,6 +33,7 @@ FACTS = "p(a). p(bird). e(a, b).\n"
         ("q(X) :- e(X, a).", "never-fires", "no fact or head fits e(X, a)"),
         ("0.0::q :- p(a).", "never-fires", "its probability is 0"),
         ("q(X) :- p(~X), \\+ e(X, b).", "weak-and-exact", "X is weak in p(~X) but exact in \\+ e(X, b)"),
+        ("w(X) :- p(~X). q(X) :- w(X), \\+ e(X, b).", "weak-and-exact", "X is weak in w(X)"),
         ("0.5::f. 0.5::f.", "repeated-clause", "each is a separate chance"),
     ],
 )
@@ -47,6 +49,7 @@ def test_a_mistake_is_found_once(rule, check, message):
         "q(X) :- p(X), \\+ (e(X, Y), p(Y)).",
         "q(X) :- X \\== Y, e(X, Y).",
         "q(X) :- p(~X), \\+ e(~X, b).",
+        "w(X) :- e(~X, b). q(X) :- p(~X), \\+ w(X).",
         "q :- p(~birds). r :- s(birds). s(X) :- p(~X).",
         "q(X) :- is_a(X, anything).",
         "rare(X) :- \\+ p(X). q(X) :- e(X, _), rare(X).",

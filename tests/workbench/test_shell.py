@@ -76,6 +76,13 @@ def test_a_bad_line_names_its_cause(session, line, cause):
         reply(session, line)
 
 
+def test_a_file_can_be_added_and_is_watched_too(session):
+    Path("more.pl").write_text("pet(cat).")
+    assert reply(session, ":load more.pl") == "Now there are 5 clauses."
+    Path("more.pl").write_text("pet(goldfish).")
+    assert "more.pl:1" in reply(session, "pet(goldfish)")
+
+
 def test_an_export_spares_the_rule_files(session, rules):
     reply(session, "pet(X)")
     with pytest.raises(InputError, match="would be overwritten"):

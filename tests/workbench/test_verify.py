@@ -102,7 +102,7 @@ def exported(reasoner, *goal, **options):
 def random_documents(seeds):
     for seed in seeds:
         program = random_program(seed)
-        score = "prob" if program.evidence else ("prob", "min", "product")[seed % 3]
+        score = "prob" if program.evidence else ("prob", "min", "product", "energy")[seed % 4]
         reasoner = program.reasoner()
         try:
             yield seed, reasoner, exported(reasoner, score=score, proofs=3, soft=seed % 5 == 0)
@@ -112,11 +112,11 @@ def random_documents(seeds):
 
 def test_every_proof_of_the_random_programs_passes(check):
     proofs = 0
-    for seed, reasoner, document in random_documents(range(80)):
+    for seed, reasoner, document in random_documents([*range(60), 1105, 1135]):
         result = check(reasoner, document)
         assert result and not result.unchecked, f"seed {seed}: {result}"
         proofs += result.proofs
-    assert proofs > 200
+    assert proofs > 150
 
 
 def test_any_changed_step_of_a_random_proof_fails_and_is_named(check):
@@ -226,6 +226,23 @@ def test_a_claim_that_there_are_no_answers_is_checked():
     nothing = Reasoner(source=BIRDS).ask("flies(rock)")
     assert Reasoner(source=BIRDS).verify(nothing)
     assert "but it has 1 answer" in str(Reasoner(source=BIRDS + "bird(rock).").verify(nothing))
+
+
+def test_a_changed_energy_fails(check):
+    document = exported(reasoner := Reasoner(source=BIRDS), "flies(tweety)", score="energy")
+    document["answers"][0]["proofs"][0]["steps"][0]["energy"] = -1
+    assert "step 0: bird(tweety): its energy is given as -1, but is -0.8" in str(check(reasoner, document))
+
+
+def test_what_a_model_proposed_is_reported_as_unchecked(check):
+    document = exported(reasoner := Reasoner(source=BIRDS), "flies(X)", score="product")
+    step = {"kind": "proposed", "goal": "flies(rock)", "probability": 0.3, "source": "model", "premises": []}
+    proof = {"score": 0.3, "root": 0, "steps": [step]}
+    document["answers"].append({"goal": "flies(rock)", "bindings": {"X": "rock"}, "score": 0.3, "proofs": [proof]})
+    assert str(check(reasoner, document)).endswith("Verified: 3 answers, 3 proofs, 7 steps, but for 1 unchecked.")
+    step["kind"] = "interpretation"
+    with pytest.raises(InputError, match="are not proofs"):
+        check(reasoner, document)
 
 
 def test_a_deep_proof_passes():

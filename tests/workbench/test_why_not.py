@@ -115,6 +115,7 @@ def test_missing_facts_are_enough_and_fewest_by_brute_force():
         ("q(X) :- used_for(X, _).", "q(a)", "there are no facts of used_for/2"),
         ("p(a). n(N) :- findall(X, p(X), L), length(L, N).", "n(2)", "fails: length([a], 2)"),
         ("p(a). s(b).", "p(c) ; s(c)", "fails: s(c)"),
+        ("p(dog).", 'p("dog")', "This does hold: p(dog)"),
         ("p(a).", "\\+ p(a)", "blocked by p(a)"),
         ("likes(ann, 'ice cream').", "likes(ann, ice_creams)", "ice_creams is in no fact; did you mean 'ice cream'?"),
         ("is(a). q(X) :- is(X), p(X, brid). p(a, bird).", "q(a)", "brid is in no fact; did you mean bird?"),
@@ -133,6 +134,14 @@ def test_the_match_just_under_the_threshold_is_shown(goal, soft):
     assert (
         Reasoner(source=source, matching=MatchSettings(matcher="cosine", threshold=0.8)).why_not(goal, soft=soft).holds
     )
+
+
+def test_a_closure_over_many_values_is_explained():
+    links = "".join(f"e(top, n{n}). " for n in range(200)) + "e(other, goal). ok(n7). "
+    source = links + "r(X, Y) :- e(X, Y). r(X, Z) :- r(X, Y), r(Y, Z). q(Z) :- r(top, Y), r(top, Y), ok(Y), r(Y, Z)."
+    attempt = why_not(source, "r(top, goal)").record()["failure"]["attempts"][0]
+    assert (attempt["ways"], attempt["failed"]) == (200, "r(Y, goal)")
+    assert why_not(source, "q(goal)").record()["failure"]["attempts"][0]["failed"] == "r(Y, goal)"
 
 
 def test_a_refused_match_is_shown_with_its_reason():

@@ -5,6 +5,7 @@ from pyreason.engine.theory import Theory
 from pyreason.language.terms import has_functor
 from pyreason.workbench.calls import CallGraph
 from pyreason.workbench.lint.counting import Counting
+from pyreason.workbench.lint.marks import MarkChecks
 from pyreason.workbench.lint.names import NameChecks
 from pyreason.workbench.lint.report import Finding, LintReport
 from pyreason.workbench.lint.structure import DeadRules, negative_cycles, repeated_clauses
@@ -21,12 +22,14 @@ def lint(theory: Theory, skipped: list[str], soft: bool, counts: bool, budget: B
         NameChecks(theory, graph, soft),
         DeadRules(theory, graph, soft),
     )
+    marks = MarkChecks(graph)
     findings = [*(cycle for cycle in negative_cycles(graph) if cycle.file in files), *repeated_clauses(clauses)]
     for clause in clauses:
         unknown = list(names.findings(clause))
         findings += unknown
         if not clause.is_plain_fact:
             findings += [*variables.findings(clause), *(() if unknown else dead.findings(clause))]
+            findings += () if soft else marks.findings(clause)
     rules = [clause for clause in clauses if clause.body != "true" and not has_functor(clause.head, "\\+", 1)]
     if not (counts and rules and len(theory.kb)):
         return LintReport(_in_order(findings, files), ())

@@ -10,7 +10,7 @@ from pyreason.language.program import Clause
 from pyreason.language.terms import Predicate, Term, Var, arguments, has_functor, predicate_of, subterms, variables
 from pyreason.language.writing import term_text
 from pyreason.workbench.bodies import has_free_order, ways_through
-from pyreason.workbench.calls import CallGraph, calls_in, is_test
+from pyreason.workbench.calls import CallGraph, is_test
 from pyreason.workbench.lint.report import Finding
 
 _SPECIAL_HEADS = frozenset({("query", 1), ("evidence", 1), ("evidence", 2)})
@@ -31,7 +31,6 @@ class VariableChecks:
             if uses == 1 and not variable.name.startswith("_") and variable not in unsafe:
                 advice = _misspelling(variable, clause) or f"; write _{variable} if that is meant"
                 yield Finding.at(clause, "singleton-variable", f"{variable} stands only once{advice}")
-        yield from _weak_but_exact(clause)
 
     def _unsafe(self, clause: Clause, goals: list[Term]) -> Iterator[tuple[Var, str]]:
         """Only in a Datalog body must each variable be bound by a goal; other Prolog passes them in and out."""
@@ -88,22 +87,6 @@ def _bound_by(goals: list[Term]) -> set[Var]:
             if any(arguments(side) or bound.issuperset(variables(side)) for side in sides):
                 bound.update(variables(sides))
     return bound
-
-
-def _weak_but_exact(clause: Clause) -> Iterator[Finding]:
-    calls = list(calls_in(clause.body))
-    weak = {
-        argument.args[0]: goal
-        for goal, setting in calls
-        for argument in arguments(goal)
-        if setting != "negated" and has_functor(argument, "~", 1) and isinstance(argument.args[0], Var)
-    }
-    for goal, setting in calls:
-        for variable in dict.fromkeys(arguments(goal)) if setting == "negated" and not is_test(goal) else ():
-            if variable in weak:
-                places = f"weak in {term_text(weak[variable])} but exact in \\+ {term_text(goal)}"
-                message = f"{variable} is {places}, so other wording escapes the exception; write ~{variable} there too"
-                yield Finding.at(clause, "weak-and-exact", message)
 
 
 def _uses(clause: Clause) -> Counter[Var]:

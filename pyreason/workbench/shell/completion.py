@@ -36,7 +36,7 @@ class ShellCompleter(Completer):
             return _starting(text, {f":{other}": command.purpose for other, command in commands})
         words = argument.split(" ")
         match name:
-            case ":export":
+            case ":export" | ":load":
                 return PathCompleter(expanduser=True).get_completions(Document(argument), complete_event)
             case ":show":
                 return _starting(words[-1], dict.fromkeys(FORMATS, ""))

@@ -1,5 +1,6 @@
 """What the shell does with each line. It knows nothing of terminals."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
@@ -35,6 +36,7 @@ class Session:
             "search": Command(self._search, "TEXT", "find the concepts that contain a text"),
             "rules": Command(self._rules, "[NAME]", "list the predicates, or the clauses of one"),
             "lint": Command(self._lint, "[counts]", "check the rule files, and perhaps count what each rule derives"),
+            "load": Command(self._load, "FILE", "add a rule file, or the stock rules conceptnet or atomic"),
             "reload": Command(self._reload, "", "read the rule files again; an edit does this by itself"),
             "set": Command(self._set, "[NAME VALUE]", f"show or change {', '.join(SETTING_VALUES)}"),
             "help": Command(self._help, "", "show this list"),
@@ -71,7 +73,7 @@ class Session:
 
     def _ask(self, goal: str) -> str:
         if re.match(_RULE, goal):
-            raise InputError("rules go in a rule file, which is read again when you save it")
+            raise InputError("rules go in a rule file: :load it once, and it is read again whenever you save it")
         self._goal, self._answers = goal, None
         answers = self._last_answers()
         return str(answers.best(self._settings.limit)) + " :why-not says why." * (answers.complete and not answers)
@@ -104,7 +106,7 @@ class Session:
     def _export(self, name: str) -> str:
         if not name:
             raise InputError("give a file, as in :export proof.html")
-        path, answers = Path(name.strip("'\"")).expanduser(), self._last_answers()
+        path, answers = _path(name), self._last_answers()
         if path.resolve() in [Path(file).resolve() for file in self.reasoner.program.files]:
             raise InputError("it is one of the rule files, and would be overwritten", path)
         answers.save(path)
@@ -133,6 +135,13 @@ class Session:
             raise InputError("write :lint, or :lint counts")
         return self.reasoner.lint(soft=self._settings.soft, counts=bool(argument), timeout=self._settings.timeout)
 
+    def _load(self, name: str) -> str:
+        if not name:
+            raise InputError("give a rule file, as in :load birds.pl")
+        self.reasoner = self.reasoner.with_rules(_path(name))
+        self._stamps, self._answers = self._file_stamps(), None
+        return f"Now there are {counted(len(self.reasoner.program.clauses), 'clause')}."
+
     def _reload(self, _: str) -> str:
         """While a file has a fault, each question reports it again, so no answer comes from rules that are gone."""
         stamps = self._file_stamps()
@@ -160,6 +169,10 @@ class Session:
 
     def _file_stamps(self) -> dict[str, tuple[int, int] | None]:
         return {file: _stamp(Path(file)) for file in self.reasoner.program.files}
+
+
+def _path(typed: str) -> Path:
+    return Path(os.path.expanduser(typed.strip("'\"")))  # noqa: PTH111  # Path.expanduser raises on an unknown user.
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

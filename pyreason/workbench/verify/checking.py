@@ -15,6 +15,8 @@ from pyreason.explain.captions import counted
 from pyreason.language.writing import term_text
 from pyreason.matching.settings import MatchSettings
 from pyreason.progress import progress_bar
+from pyreason.proofs.energy import fact_energies
+from pyreason.proofs.proof import Proof, Step
 from pyreason.workbench.calls import CallGraph
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.verify.claims import Claim, ClaimChecker
@@ -102,8 +104,20 @@ class _Verifier:
                 self._check_step(claim, [premises[n] for n in step.premises], own_place)
         if not proves(premises[proof.root], answer, self._file.soft, self._prover.budget):
             self._object(replace(place, step=proof.root), f"the proof ends in {steps[proof.root].text} instead", False)
-        if not is_same_score(proof.score, total := scores[proof.root]):
+        total = self._checked_energy(proof, place) if self._file.scoring == "energy" else scores[proof.root]
+        if not is_same_score(proof.score, total):
             self._object(place, f"its score is given as {proof.score:.10g}, but its steps give {total:.10g}", False)
+
+    def _checked_energy(self, proof: RecordedProof, place: Remark) -> float:
+        steps: list[Step] = []
+        for step in proof.steps:
+            steps.append(Step(step.kind, step.goal, step.probability, tuple([steps[n] for n in step.premises])))
+        energies = fact_energies(Proof(steps[proof.root], 0.0))
+        for index, step in enumerate(proof.steps):
+            if not is_same_score(given := step.energy or 0.0, own := energies.get(steps[index], 0.0)):
+                cause = f"its energy is given as {given:.10g}, but is {own:.10g}"
+                self._object(replace(place, goal=step.text, step=index), cause, False)
+        return sum(energies.values(), 0.0)
 
     def _check_step(self, claim: Claim, premises: list[Premise], place: Remark) -> None:
         step = claim.step
@@ -121,9 +135,9 @@ class _Verifier:
 
     def _check_totals(self) -> None:
         file = self._file
-        proofs = max((len(answer.proofs) for answer in file.answers), default=0) if self._doubts else 0
+        proofs = max((len(answer.proofs) for answer in file.answers), default=0)
         try:
-            fresh = self._prover.answers(file.goal, file.evidence, proofs)
+            fresh = self._prover.answers(file.goal, file.evidence, proofs, bool(self._doubts))
         except InputError as error:
             question = "query/1" if file.goal is None else term_text(file.goal)
             self._faults += [*self._doubts, Remark(str(error), question)]

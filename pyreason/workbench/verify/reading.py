@@ -21,6 +21,7 @@ LARGEST_FILE_MEGABYTES = 1024
 
 _NUMBER = (int, float)
 _NULL = type(None)
+_NO_PROOF = ("interpretation", "link", "grounded", "ungrounded", "similar")
 
 
 class RecordedStep(NamedTuple):
@@ -32,6 +33,7 @@ class RecordedStep(NamedTuple):
     source: str | None
     clause: str | None
     alternative: int
+    energy: float | None
 
 
 class RecordedProof(NamedTuple):
@@ -155,6 +157,8 @@ def _proof_file(name: str, document: _Node) -> ProofFile:
     evidence = list(context["evidence"].items())
     question = context["goal"].of("text or null", str, _NULL)
     steps = [step for answer in answers for proof in _proofs_of(answer) for step in proof["steps"].items()]
+    if any(step["kind"].value in _NO_PROOF for step in steps):
+        raise InputError("it holds interpretations from `pyreason choose`, which are not proofs and cannot be verified")
     texts = {holder["goal"].text() for holder in (*answers, *evidence, *steps)}
     listed = list(texts if question is None else texts | {question})
     # The writer knows no operators but the standard ones, so the rule files' own must not apply.
@@ -209,4 +213,5 @@ def _step(step: _Node, terms: dict[str, Term]) -> RecordedStep:
         step["source"].of("text", str, _NULL),
         step["clause"].of("text", str, _NULL),
         step["alternative"].of("a whole number", int, _NULL) or 0,
+        None if step["energy"].value is None else step["energy"].number(),
     )

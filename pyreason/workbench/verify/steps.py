@@ -48,7 +48,7 @@ class StepChecker:
         elif step.kind in ("fact", "rule"):
             self._check_clause(step, premises)
         elif step.kind == "weak":
-            _check_weak(step.goal, premises)
+            _check_weak(step.goal, premises, self._soft)
         elif step.kind == "conjunction":
             replay = self._replay(step, premises)
             if replay.run(step.goal, {}) is None:
@@ -139,7 +139,7 @@ def _check_probability(step: RecordedStep, expected: float, holder: str) -> None
         raise Fault(f"its probability is given as {step.probability:.10g}, but {holder} has {expected:.10g}")
 
 
-def _check_weak(goal: Term, premises: Sequence[Premise]) -> None:
+def _check_weak(goal: Term, premises: Sequence[Premise], soft: bool) -> None:
     positions = marked_positions(goal)
     if not positions or [premise.kind for premise in premises[:-1]] != ["match"] * len(positions):
         raise Fault("a weak step needs one match for each ~, and then the goal that holds")
@@ -151,5 +151,6 @@ def _check_weak(goal: Term, premises: Sequence[Premise]) -> None:
         args[position] = sides[1]
     needed, last = Compound(predicate_of(goal).name, tuple(args)), premises[-1]
     fixed = frozenset(variables(needed))
-    if last.kind in ("weak", "match") or unify(needed, renamed(last.goal, "found"), {}, fixed) is None:
+    is_exact_enough = last.kind != "match" and (last.kind != "weak" or (soft and last.is_lookup))
+    if not is_exact_enough or unify(needed, renamed(last.goal, "found"), {}, fixed) is None:
         raise Fault(f"its last premise is not {term_text(needed)}")

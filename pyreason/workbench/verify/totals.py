@@ -81,8 +81,10 @@ class Totals:
         if low != recorded.score or high < low:
             return "its score is not the low end of its bounds"
         fresh_low, fresh_high = answer.bounds or (answer.score, answer.score)
-        if self._file.scoring != "prob":
-            # A search that was cut short may have missed the best proof.
+        # A search that was cut short may have missed the best proof.
+        if self._file.scoring == "energy" and not (self._file.complete and self._fresh.complete):
+            return None
+        if self._file.scoring in ("min", "product"):
             high, fresh_high = (high if self._file.complete else 1), (fresh_high if self._fresh.complete else 1)
         if self._exceeds(low, fresh_high) or self._exceeds(fresh_low, high):
             return f"its score is given as {_score_text(recorded)}, but is {_score_text(answer)}"

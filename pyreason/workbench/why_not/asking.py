@@ -18,7 +18,6 @@ _MOST_SUGGESTIONS = 3
 _MOST_RESPELLINGS_TRIED = 20
 _MOST_WEAKENERS = 5
 _SECONDS_FOR_REPAIRS = 3.0
-_MEGABYTES_FOR_REPAIRS = 512
 _CONTRADICTORY = "each derivation contradicts itself or the evidence, so its probability is 0"
 
 
@@ -35,7 +34,7 @@ def why_not(theory: Theory, goal: Term, soft: bool, budget: Budget) -> WhyNot:
 
 
 def _explain_answer(found: WhyNot, prover: Prover) -> None:
-    answers = prover.answers(found.goal, proofs=1)
+    answers = prover.answers(found.goal, (), 1, True)
     found.cut_short = answers.cut_short
     if answers and (answers[0].score or answers[0].bounds):
         found.answer = answers[0]
@@ -62,17 +61,19 @@ def _explain_failure(found: WhyNot, prover: Prover) -> None:
     budget, relations = prover.budget, stored_predicates(theory.kb)
     if not budget.time_is_stated:
         budget.deadline -= max(budget.seconds_left - _SECONDS_FOR_REPAIRS, 0)
-        budget.bytes_left, budget.seconds = min(budget.bytes_left, _MEGABYTES_FOR_REPAIRS * 2**20), _SECONDS_FOR_REPAIRS
-    repairs = Repairs(prover, rules, may_assume)
-    repairs.search(goal)
+    repairs = Repairs(prover, rules, may_assume, goal)
+    repairs.search()
     found.missing_facts = [[*map(as_written, facts)] for facts in repairs.found]
-    found.is_fewest = repairs.is_fewest
+    found.is_fewest, found.search_stopped = bool(repairs.found) and repairs.is_fewest, repairs.has_stopped
 
 
 def _respell(found: WhyNot, prover: Prover, exact_atoms: list[str]) -> None:
     spelling = Spelling(prover.theory)
     called = [call.goal for call in calls_in(found.goal) if isinstance(call.goal, Compound)]
-    asked = [part for goal in called for part in subterms(goal.args) if isinstance(part, str)]
+    parts = list(dict.fromkeys(part for goal in called for part in subterms(goal.args)))
+    retyped = [_with_atom(found.goal, part, atom) for part in parts if (atom := spelling.as_atom(part))]
+    found.holds_instead += [goal for goal in retyped if prover.find(goal, 0).total]
+    asked = [part for part in parts if isinstance(part, str)]
     for atom in dict.fromkeys([*asked, *exact_atoms]):
         is_known = spelling.is_known(atom)
         others = (spelling.other_forms if is_known else spelling.respellings)(atom)[:_MOST_RESPELLINGS_TRIED]
@@ -83,5 +84,5 @@ def _respell(found: WhyNot, prover: Prover, exact_atoms: list[str]) -> None:
             found.unknown[atom] = ([others[place] for place in holding] or others)[:_MOST_SUGGESTIONS]
 
 
-def _with_atom(goal: Term, atom: str, other: str) -> Term:
-    return map_leaves(goal, lambda leaf: other if leaf == atom else leaf)
+def _with_atom(goal: Term, constant: Term, other: str) -> Term:
+    return map_leaves(goal, lambda leaf: other if leaf == constant else leaf)

@@ -4,10 +4,23 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyreason.errors import InputError
-from pyreason.language.program import Clause
-from pyreason.language.terms import Compound, Predicate, Term, arguments, has_functor, joined, predicate_of, subterms
+from pyreason.language.program import Clause, Program
+from pyreason.language.terms import (
+    Compound,
+    Predicate,
+    Term,
+    arguments,
+    bindings_between,
+    has_functor,
+    is_ground,
+    joined,
+    predicate_of,
+    substitute,
+    subterms,
+    variables,
+)
 from pyreason.workbench.bodies import has_free_order, in_asking_order, looked_up, ways_through
-from pyreason.workbench.calls import is_test
+from pyreason.workbench.calls import CallGraph, is_test
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.unifying import Bindings, as_written, numbered, renamed, resolved, unify
 from pyreason.workbench.why_not.findings import Attempt, Failure
@@ -16,6 +29,8 @@ from pyreason.workbench.why_not.rules import Rules
 
 _WAYS_FOLLOWED = 3
 _RULES_FOLLOWED = 8
+_MANY_WAYS = 100
+_MOST_COMPARED = 50_000
 _DEEPEST = 12
 _MOST_GOALS_EXPLAINED = 60
 
@@ -35,7 +50,10 @@ def progress_of(goals: Sequence[Term], clause: Clause | None, prover: Prover) ->
     while place < len(goals):
         start = joined(list(goals[: place + 1]))
         try:
-            found = prover.find(start, _WAYS_FOLLOWED) if goals[place] != "fail" else None
+            is_hopeless = goals[place] == "fail" or (
+                total > _MANY_WAYS and _never_meet(goals[:place], goals[place], prover)
+            )
+            found = None if is_hopeless else prover.find(start, _WAYS_FOLLOWED)
         except InputError as error:
             found, cause = None, error.cause
         if not (found and found.total):
@@ -47,6 +65,34 @@ def progress_of(goals: Sequence[Term], clause: Clause | None, prover: Prover) ->
         return Progress(Attempt(clause, list(shown), total, cause=_cause_beyond_body(clause)), [])
     attempt = Attempt(clause, list(shown[:place]), total, shown[place], list(shown[place + 1 :]), cause)
     return Progress(attempt, [] if cause else list(dict.fromkeys(resolved(goals[place], way) for way in ways)))
+
+
+def _never_meet(held: Sequence[Term], goal: Term, prover: Prover) -> bool:
+    """Whether a derived goal, asked once with its constants, gives none of the values that earlier goals do.
+
+    Asking it once for each of those values could take far longer than the question that failed.
+    """
+    plan, args = prover.theory.plan, arguments(goal)
+    is_derived = predicate_of(goal) in plan.datalog and not plan.relations[predicate_of(goal)].is_lookup
+    if prover.soft or not is_derived or not any(map(is_ground, args)) or _may_match(prover.theory.program, goal):
+        return False
+    shared = tuple(set(variables(goal)).intersection(variables(tuple(held))))
+    values = []
+    for asked in (goal, joined(list(held))):
+        found = prover.find_cheaply(asked, _MOST_COMPARED)
+        if found is None or found.total > _MOST_COMPARED:
+            return False
+        values.append({substitute(shared, bindings_between(asked, instance)) for instance in found.best})
+    return values[0].isdisjoint(values[1])
+
+
+def _may_match(program: Program, goal: Term) -> bool:
+    """What a weak mark matches depends on what the caller binds."""
+    return _has_mark(goal) or predicate_of(goal) in CallGraph(program).reaching(_has_mark)
+
+
+def _has_mark(goal: Term) -> bool:
+    return any(has_functor(part, "~", 1) for part in subterms(goal))
 
 
 def _cause_beyond_body(clause: Clause | None) -> str:
@@ -123,7 +169,7 @@ class Diagnosis:
         """The ways after the best are shown only where a negation or a weak match stops them."""
         if has_functor(call, "\\+", 1):
             return Failure(as_written(call), blocker=self._prover.best_proof(call.args[0]))
-        may_be_weak = self._prover.soft or any(has_functor(part, "~", 1) for part in subterms(call))
+        may_be_weak = self._prover.soft or _has_mark(call)
         is_known = predicate_of(looked_up(call)) in self._prover.theory.plan.known
         near = self._nearby.near_matches(call) if may_be_weak and is_known else []
         return Failure(as_written(call), near_matches=near) if near else None

@@ -76,6 +76,8 @@ class WhyNot:
     """Sets of facts, all of one size. The engine has confirmed that adding any one set proves the goal."""
     is_fewest: bool = False
     """Whether the search ruled out every smaller set but the goal itself."""
+    search_stopped: bool = False
+    """Whether the search for missing facts used up its share of the budget."""
     cut_short: str | None = None
 
     @property

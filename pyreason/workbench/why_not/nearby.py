@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +21,13 @@ _MOST_ENCODED = 200
 _LOWEST_COSINE = 0.5
 _FREE = Var("_#free")
 _CROWDED_OUT = "other symbols match better; --neighbours sets how many are kept"
+
+
+class _Miss(NamedTuple):
+    asked: str
+    found: str
+    verdict: Verdict
+    goal: Term
 
 
 class Nearby:
@@ -54,34 +63,36 @@ class Nearby:
         if not isinstance(goal, Compound):
             return []
         is_soft = self._prover.soft and self.has_facts(predicate_of(goal))
-        judged = [
-            (text, other, verdict, _with_argument(called, position, other))
+        misses = [
+            _Miss(text, other, verdict, _with_argument(called, position, other))
             for position in (range(len(goal.args)) if is_soft else marked_positions(goal))
             if isinstance(text := unmarked(goal.args[position]), str)
-            for other, verdict in self._misses(text, called, position, is_soft)
+            for other, verdict in self._verdicts(text, called, position, is_soft)
             if other != text and (verdict.unifies or verdict.cosine >= _LOWEST_COSINE)
         ]
-        found = self._prover.find_each([instance for *_, instance in judged])
-        useful = [(*near[:3], looked_up(one.best[0])) for near, one in zip(judged, found, strict=True) if one.total]
-        if not useful:
-            return []
-        best = sorted(useful, key=lambda near: (-near[2].score, -near[2].cosine))[:2]
-        threshold = self._theory.matches.neighbours.description()["threshold"]
-        return [
-            NearMatch(text, other, verdict.score, threshold, _CROWDED_OUT if verdict.unifies else verdict.reason, held)
-            for text, other, verdict, held in dict.fromkeys([*best, max(useful, key=lambda near: near[2].cosine)])
-        ]
+        by_score = self._useful(sorted(misses, key=lambda miss: (-miss.verdict.score, -miss.verdict.cosine)))
+        by_cosine = self._useful(sorted(misses, key=lambda miss: -miss.verdict.cosine))
+        return list(dict.fromkeys([*islice(by_score, 2), *islice(by_cosine, 1)]))
 
-    def _misses(self, text: str, called: Term, position: int, is_soft: bool) -> list[tuple[str, Verdict]]:
-        """Verdicts on the atoms nearest to a text, among those that would make the goal hold."""
+    def _useful(self, misses: list[_Miss]) -> Iterator[NearMatch]:
+        for asked, found, verdict, goal in misses:
+            for instance in self._prover.find(goal).best:
+                threshold = self._theory.matches.neighbours.description()["threshold"]
+                reason = _CROWDED_OUT if verdict.unifies else verdict.reason
+                yield NearMatch(asked, found, verdict.score, threshold, reason, looked_up(instance))
+
+    def _verdicts(self, text: str, called: Term, position: int, is_soft: bool) -> list[tuple[str, Verdict]]:
+        """On the atoms nearest to a text, among those that would make the goal hold."""
         table = self._theory.matches.neighbours
         symbols, atoms = self._candidates(called, position, is_soft)
-        misses = []
+        verdicts = list(zip(atoms, table.verdicts([(text, atom) for atom in atoms]), strict=True))
         if symbols is None or len(symbols):
-            misses = table.near_misses(text, symbols)
+            verdicts += table.near_misses(text, symbols)
         if symbols is not None and len(symbols):
-            atoms += self._theory.kb.symbols.texts(table.neighbours([text], symbols)[1])
-        return misses + list(zip(atoms, table.verdicts([(text, atom) for atom in atoms]), strict=True))
+            _, accepted, scores = table.neighbours([text], symbols)
+            others = zip(self._theory.kb.symbols.texts(accepted), scores.tolist(), strict=True)
+            verdicts += [(other, Verdict(score, True, _CROWDED_OUT, score)) for other, score in others]
+        return verdicts
 
     def _candidates(self, called: Term, position: int, is_soft: bool) -> tuple[Ints | None, list[str]]:
         """The ids of those that the knowledge base has, or None for any symbol; and the other atoms."""

@@ -29,9 +29,10 @@ from pyreason.workbench.why_not.rules import Rules
 
 SOLUTIONS_KEPT = 20
 _DEEPEST_RECURSION = 4
-_MOST_STEPS = 4000
-_MOST_QUESTIONS = 200
-_QUESTIONS_AT_THE_END = 12
+_MOST_ASSUMED = 12
+# Effort counts steps and not time, so that the result is the same on every machine.
+_EFFORT = 800
+_EFFORT_OF_A_QUESTION = 8
 _SMALL_KB = 20_000
 
 
@@ -58,39 +59,37 @@ class Plan(NamedTuple):
 
 class Planner:
     def __init__(self, prover: Prover, rules: Rules, may_assume: Callable[[Predicate], bool]) -> None:
+        self.most_assumed = _MOST_ASSUMED
+        """Plans that assume more facts are given up. It may be lowered between plans."""
         self.is_exhaustive = True
         """False once a limit has kept a plan from being tried."""
-        self.wants_more = False
-        """Whether the last search gave up a plan for needing more facts."""
         self._prover = prover
         self._rules = rules
         self._may_assume = may_assume
-        self._last_question = 0
+        self._is_large = len(prover.theory.kb) > _SMALL_KB
+        self._effort_left = _EFFORT * (1 if self._is_large and not prover.budget.time_is_stated else 10)
         self._found: dict[Term, Found] = {}
 
-    def plans(self, goal: Term, size: int) -> Iterator[Plan]:
-        """Finished plans that assume `size` facts, those that use fewest rules first."""
-        self.wants_more, turns = False, count()
-        self._last_question = self._prover.question_count + _MOST_QUESTIONS
-        queue = [(0, -next(turns), Plan(tuple(_Pending(part, ()) for part in way))) for way in ways_through(goal)]
-        queue.sort()
-        for _ in range(_MOST_STEPS):
-            if not queue or self._prover.question_count >= self._last_question:
-                break
+    def plans(self, goal: Term) -> Iterator[Plan]:
+        """Finished plans, those that use fewest rules first."""
+        turns = count()
+        starts = (_with_goals(Plan(()), way, ()) for way in ways_through(goal))
+        queue = [(0, 0, next(turns), plan) for plan in starts]
+        while queue and self._effort_left > 0:
             self._prover.budget.charge()
-            plan = heappop(queue)[2]
-            if len(plan.assumed) > size:
-                self.wants_more = True
-            elif plan.pending:
-                for successor in reversed(list(self._successors(plan))):
-                    heappush(queue, (successor.unfolded, -next(turns), successor))
-            elif len(plan.assumed) == size:
+            plan = heappop(queue)[-1]
+            if len(plan.assumed) > self.most_assumed:
+                continue
+            if plan.pending:
+                self._effort_left -= 1
+                for after in self._successors(plan):
+                    heappush(queue, (after.unfolded, len(after.pending), next(turns), after))
+            elif plan.assumed:
                 yield plan
         self.is_exhaustive &= not queue
-        self.wants_more |= bool(queue)
 
     def end_soon(self) -> None:
-        self._last_question = min(self._last_question, self._prover.question_count + _QUESTIONS_AT_THE_END)
+        self._effort_left = min(self._effort_left, _EFFORT // 10)
 
     def solutions(self, goals: list[Term]) -> list[Bindings]:
         """The best few."""
@@ -112,7 +111,7 @@ class Planner:
         elif predicate not in theory.plan.known:
             yield from self._past_test(rest, goal, above, set(variables(plan.assumed)) - bound)
         else:
-            is_costly = looked_up(goal) is goal and self._rules.of(predicate) and len(theory.kb) > _SMALL_KB
+            is_costly = looked_up(goal) is goal and self._rules.of(predicate) and self._is_large
             if is_costly and predicate in theory.plan.delegated and not is_anchored(goal, bound):
                 self.is_exhaustive = False
             elif held := self._held(rest, goal):
@@ -172,10 +171,15 @@ class Planner:
 
     def _find(self, goal: Term) -> Found:
         if (key := numbered(goal)) not in self._found:
+            self._effort_left -= _EFFORT_OF_A_QUESTION
             try:
-                self._found[key] = self._prover.find(key, SOLUTIONS_KEPT)
+                found = self._prover.find_cheaply(key, SOLUTIONS_KEPT)
             except InputError:
-                self._found[key], self.is_exhaustive = Found(0, [], 0.0), False
+                found = None
+            if found is None:
+                self.is_exhaustive = False
+                self._effort_left -= 5 * _EFFORT_OF_A_QUESTION
+            self._found[key] = found or Found(0, [], 0.0)
         return self._found[key]
 
 

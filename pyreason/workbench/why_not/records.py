@@ -25,6 +25,7 @@ def record(found: WhyNot) -> dict[str, Any]:
         "holds_instead": _texts(found.holds_instead),
         "missing_facts": [*map(_texts, found.missing_facts)],
         "is_fewest": found.is_fewest,
+        "search_stopped": found.search_stopped,
     }
 
 

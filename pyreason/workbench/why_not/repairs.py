@@ -1,72 +1,86 @@
 """The fewest facts that would make a goal true. Each set is confirmed by adding it and asking the engine."""
 
+import math
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from itertools import islice, product
-from typing import NamedTuple
+from itertools import chain, islice, product, zip_longest
 
 import numpy as np
 
-from pyreason.budget import Budget, BudgetSpent
+from pyreason.budget import BudgetSpent
 from pyreason.errors import InputError
 from pyreason.kb.store import KnowledgeBase
-from pyreason.language.terms import Predicate, Term, Var, arguments, predicate_of, subterms, variables
+from pyreason.language.terms import (
+    Predicate,
+    Term,
+    Var,
+    arguments,
+    has_functor,
+    is_ground,
+    predicate_of,
+    subterms,
+    variables,
+)
 from pyreason.language.writing import term_text
+from pyreason.workbench.calls import is_test
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.unifying import Bindings, numbered, resolved, without_marks
 from pyreason.workbench.why_not.plans import Plan, Planner, connected
 from pyreason.workbench.why_not.rules import Rules
 
-_MOST_FACTS = 12
 _SETS_SHOWN = 3
-_MOST_TRIALS = 12
+_MOST_TRIALS = 20
 
 
-class _Candidate(NamedTuple):
-    invented: int
-    """How many of its values come from no fact."""
-    rank: int
-    facts: tuple[Term, ...]
+Facts = tuple[Term, ...]
 
 
 class Repairs:
-    def __init__(self, prover: Prover, rules: Rules, may_assume: Callable[[Predicate], bool]) -> None:
-        self.found: list[list[Term]] = []
-        self.is_fewest = False
+    def __init__(self, prover: Prover, rules: Rules, may_assume: Callable[[Predicate], bool], goal: Term) -> None:
+        self.found: list[Facts] = []
+        self.has_stopped = False
         self._prover = prover
         self._planner = Planner(prover, rules, may_assume)
+        self._goal = goal
+        self._others: list[Iterator[Facts]] = []
+        """The instances not yet tried of each plan that is as small as the smallest confirmed."""
+        self._tried: set[frozenset[Term]] = set()
+        self._fewest_refuted = math.inf
 
-    def search(self, goal: Term) -> None:
+    @property
+    def is_fewest(self) -> bool:
+        size = len(self.found[0]) if self.found else math.inf
+        return size == 1 or (self._planner.is_exhaustive and not self.has_stopped and size < self._fewest_refuted + 1)
+
+    def search(self) -> None:
         """Adding the goal itself is offered only where nothing else is found."""
-        trivial: list[_Candidate] = []
-        is_exhaustive = True
-        for size in range(1, _MOST_FACTS + 1):
-            candidates = self._candidates(goal, size, trivial)
-            self._confirm(goal, candidates)
-            if self.found or not self._planner.wants_more:
-                break
-            is_exhaustive &= self._planner.is_exhaustive and not candidates
-        if not self.found:
-            self._confirm(goal, trivial)
-        self.is_fewest = bool(self.found) and (is_exhaustive or len(self.found[0]) == 1)
+        trivial: Iterator[Facts] = iter(())
+        try:
+            for plan in self._planner.plans(self._goal):
+                if [*map(numbered, plan.assumed)] == [numbered(without_marks(self._goal))]:
+                    trivial = self._instances(plan)
+                else:
+                    self._consider(plan)
+            for facts in filter(None, chain.from_iterable(zip_longest(*self._others))):
+                if len(self.found) < _SETS_SHOWN and self._proves(facts):
+                    self.found.append(facts)
+            self.found = self.found or [*islice(filter(self._proves, trivial), 1)]
+        except BudgetSpent:
+            self.has_stopped = True
 
-    def _candidates(self, goal: Term, size: int, trivial: list[_Candidate]) -> list[_Candidate]:
-        candidates: list[_Candidate] = []
-        # Running out of time ends the search, but what it has found is still worth confirming.
-        with suppress(BudgetSpent):
-            for plan in self._planner.plans(goal, size):
-                own = list(self._instances(plan))
-                if [*map(numbered, plan.assumed)] == [numbered(without_marks(goal))]:
-                    trivial += own
-                    continue
-                candidates += own
-                if own and not own[0].invented:
-                    self._planner.end_soon()
-            return candidates
-        self._planner.wants_more = False
-        return candidates
+    def _consider(self, plan: Plan) -> None:
+        size, instances = len(plan.assumed), self._instances(plan)
+        if self.found and size == len(self.found[0]):
+            self._others.insert(len(self._others) - 1, instances)
+            if len(self._others) > _SETS_SHOWN:
+                self._planner.most_assumed = size - 1
+        elif facts := next(filter(self._proves, instances), None):
+            self.found, self._others, self._planner.most_assumed = [facts], [instances], size
+            if size == 1:
+                self._planner.end_soon()
+        else:
+            self._fewest_refuted = min(self._fewest_refuted, size)
 
-    def _instances(self, plan: Plan) -> Iterator[_Candidate]:
+    def _instances(self, plan: Plan) -> Iterator[Facts]:
         groups, rest = [], plan.held
         while rest:
             group = connected(rest[-1], rest[:-1])
@@ -78,29 +92,27 @@ class Repairs:
         ]
         kb = self._prover.theory.kb
         choices.sort(key=lambda choice: -sum(_familiarity(resolved(fact, choice), kb) for fact in plan.assumed))
-        for rank, bindings in enumerate(choices[:_SETS_SHOWN]):
+        for bindings in choices[:_SETS_SHOWN]:
             facts, tests = resolved(plan.assumed, bindings), resolved(plan.waiting, bindings)
-            for values in _invented_values(variables(facts), arguments(tests)):
-                yield _Candidate(len(values), rank, arguments(resolved(facts, values)))
+            filled = _invented_values(variables(facts), arguments(tests))
+            passing = (values for values in filled if all(map(self._may_pass, arguments(resolved(tests, values)))))
+            yield from (arguments(resolved(facts, values)) for values in islice(passing, 1))
 
-    def _confirm(self, goal: Term, candidates: list[_Candidate]) -> None:
-        ordered = sorted(candidates, key=lambda candidate: candidate[:2])
-        distinct = {frozenset(candidate.facts): candidate for candidate in reversed(ordered)}
-        tried_shapes = set()
-        for candidate in sorted(distinct.values(), key=ordered.index)[:_MOST_TRIALS]:
-            shape = _shape(candidate)
-            if shape not in tried_shapes and self._proves(goal, candidate.facts):
-                self.found.append(list(candidate.facts))
-                tried_shapes.add(shape)
-            if len(self.found) == _SETS_SHOWN or (self.found and self._prover.budget.seconds_left < 0):
-                return
+    def _may_pass(self, test: Term) -> bool:
+        """A comparison does not depend on any fact, so it is judged before the rules are loaded again."""
+        is_comparison = is_test(test) and is_ground(test) and not has_functor(test, "\\+", 1)
+        return not is_comparison or bool(self._planner.solutions([test]))
 
-    def _proves(self, goal: Term, facts: tuple[Term, ...]) -> bool:
+    def _proves(self, facts: Facts) -> bool:
         prover = self._prover
-        theory = prover.theory.rebuilt("".join(f"{term_text(fact)}.\n" for fact in facts))
+        if frozenset(facts) in self._tried or len(self._tried) == _MOST_TRIALS:
+            return False
+        self._tried.add(frozenset(facts))
+        prover.budget.charge()
         try:
-            return Prover(theory, prover.soft, Budget(prover.budget.seconds)).best_proof(goal) is not None
-        except (InputError, BudgetSpent):
+            theory = prover.theory.rebuilt("".join(f"{term_text(fact)}.\n" for fact in facts))
+            return Prover(theory, prover.soft, prover.budget).best_proof(self._goal) is not None
+        except InputError:  # Such as a cycle through negation that the new facts close.
             return False
 
 
@@ -112,12 +124,6 @@ def _familiarity(fact: Term, kb: KnowledgeBase) -> int:
             first, last = column[rows.start : rows.stop].searchsorted(np.array([symbol, symbol + 1], np.int32))
             total += int(last - first)
     return total
-
-
-def _shape(candidate: _Candidate) -> object:
-    """Equal for candidates that differ only in a number that was made up."""
-    parts = subterms(candidate.facts)
-    return tuple([part for part in parts if isinstance(part, str)]) if candidate.invented else candidate.facts
 
 
 def _invented_values(free: list[Var], tests: tuple[Term, ...]) -> Iterator[Bindings]:

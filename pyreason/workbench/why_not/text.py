@@ -98,6 +98,8 @@ def _unknown_line(atom: str, others: list[str]) -> str:
 
 
 def _missing_lines(found: WhyNot) -> list[str]:
+    if found.search_stopped and not found.missing_facts:
+        return ["The search for facts that would make it true was stopped; --timeout gives it longer."]
     if not found.missing_facts:
         return [] if found.cut_short else ["No facts were found that would make it true."]
     size, lines = (
