@@ -181,6 +181,14 @@ class Reasoner:
 
         return learn_rules(self.kb, settings, self._matching)
 
+    def fit_weights(
+        self, file: File, examples: File | None = None, *, seed: int = 0, timeout: float | None = None
+    ) -> "LearnedRules":
+        """A rule file's text with a number for each `t(_)`, fitted to examples or else to the knowledge base."""
+        from pyreason.learning.weights.likelihood import fit_weights
+
+        return fit_weights(self, file, examples, seed, timeout)
+
     def train(
         self,
         folder: File,
@@ -226,10 +234,10 @@ class Reasoner:
             return evaluate_rules(self, test, _listed(known), columns, labels)
         return evaluate_model(self._completer(model), test, _listed(known), columns, beam_only)
 
-    def with_rules(self, rules: Paths) -> Self:
-        """Another reasoner, with more rule files."""
-        other, (kb, files, source) = copy.copy(self), self._load.args
-        files = [*files, *map(_rule_file, _listed(rules))]
+    def with_rules(self, rules: Paths = (), source: str = "") -> Self:
+        """Another reasoner, with more rule files and more rules as text."""
+        other, (kb, files, own_source) = copy.copy(self), self._load.args
+        files, source = [*files, *map(_rule_file, _listed(rules))], f"{source}\n{own_source}" if source else own_source
         other._load = partial(Theory, kb, files, source, unsafe=self._load.keywords["unsafe"])
         other._theory = other._load(self._matching)
         return other

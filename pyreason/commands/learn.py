@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
+from pyreason.commands.evaluate import FILE
 from pyreason.commands.match import match_options
-from pyreason.commands.options import kb_option
+from pyreason.commands.options import kb_option, timeout_option
 from pyreason.learning.settings import MAX_DEPTH, MiningSettings
 from pyreason.matching.settings import MatchSettings
 
@@ -37,6 +38,9 @@ output_option = click.option(
 @click.command()
 @kb_option
 @output_option
+@click.option("--weights", type=FILE, help="Mine nothing, and fit the weights that this rule file marks with t(_).")
+@click.option("--examples", type=FILE, help="With --weights: evidence to fit to.  [default: the knowledge base]")
+@timeout_option
 @depth_option
 @click.option("--weak", is_flag=True, help="Also mine rules that match the node asked about weakly.")
 @click.option("--constants/--no-constants", default=True, show_default=True, help="Mine rules with constants.")
@@ -59,6 +63,9 @@ output_option = click.option(
 def learn(
     kb: tuple[str, ...],
     output: Path | None,
+    weights: Path | None,
+    examples: Path | None,
+    timeout: float | None,
     depth: int,
     weak: bool,
     constants: bool,
@@ -69,16 +76,26 @@ def learn(
     seed: int,
     match_settings: MatchSettings,
 ) -> None:
-    """Mine weighted rules from a knowledge base, and write them as a rule file."""
-    if not kb:
-        raise click.UsageError("name the knowledge base to learn from with --kb")
+    """Mine weighted rules from a knowledge base, or fit the weights of written ones, and write a rule file."""
+    settings = MiningSettings(depth, weak, constants, defaults, min_support, max_rules, seconds, seed)
+    if weights is None and (not kb or examples or timeout):
+        raise click.UsageError(
+            "mining needs --kb, and its budget is --seconds; --examples and --timeout need --weights"
+        )
+    if weights is not None and settings != MiningSettings(seed=seed):
+        raise click.UsageError("--weights mines nothing, so it takes none of the options of mining")
+    if output is not None and output.resolve() in [file.resolve() for file in (weights, examples) if file]:
+        raise click.UsageError(f"{output} is one of the inputs, and would be overwritten")
     from pyreason.kb.summary import counted
     from pyreason.reasoner import Reasoner
 
-    settings = MiningSettings(depth, weak, constants, defaults, min_support, max_rules, seconds, seed)
-    learned = Reasoner(kb=kb, matching=match_settings).learn(settings)
+    # Any text keeps a reasoner without --kb from taking the starter's facts and rules.
+    reasoner = Reasoner(kb=kb, source=" ", matching=match_settings)
+    learned = (
+        reasoner.fit_weights(weights, examples, seed=seed, timeout=timeout) if weights else reasoner.learn(settings)
+    )
     if output is None:
         click.echo(learned.text, nl=False)
     else:
         learned.save(output)
-        click.echo(f"{counted(learned.count, 'rule')} written to {output}", err=True)
+        click.echo(f"{counted(learned.count, 'weight' if weights else 'rule')} written to {output}", err=True)

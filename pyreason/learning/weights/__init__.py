@@ -1,0 +1,1 @@
+"""Fitting the weights of written rules, which ProbLog marks with `t(_)::`."""
