@@ -63,15 +63,29 @@ def contradicts_itself(forest: Forest, root: Tree) -> bool:
     """Whether a proof needs two heads of one disjunction, or negates what follows from its own facts and choices."""
     if not root.may_contradict:
         return False
+    used, choices, denied = _needs(forest, root)
+    return _clash(choices) or not denied.isdisjoint(_consequences(forest, used, choices, denied))
+
+
+def rests_on_choices_alone(forest: Forest, root: Tree) -> bool:
+    """Whether a proof holds wherever its facts and choices do, so that its product is a low bound."""
+    _, choices, denied = _needs(forest, root)
+    return not denied and not _clash(choices)
+
+
+def _needs(forest: Forest, root: Tree) -> tuple[Set[int], Set[tuple[Hashable, int]], Set[int]]:
+    """A proof's atoms, its random choices, and the atoms that it negates although they have a proof."""
     trees: set[Tree] = set()
     for tree in root.bottom_up(trees.__contains__):
         trees.add(tree)
     derivations = [tree.derivation for tree in trees if tree.derivation]
     choices = {derivation.choice for derivation in derivations if derivation.weight < 1}
-    if len(dict(choices)) < len(choices):
-        return True
     denied = {node for derivation in derivations for node in derivation.negated if forest.best.score(node)}
-    return bool(denied) and not denied.isdisjoint(_consequences(forest, {tree.node for tree in trees}, choices, denied))
+    return {tree.node for tree in trees}, choices, denied
+
+
+def _clash(choices: Set[tuple[Hashable, int]]) -> bool:
+    return len(dict(choices)) < len(choices)
 
 
 def _consequences(forest: Forest, used: Set[int], choices: Set[tuple[Hashable, int]], denied: Set[int]) -> Set[int]:

@@ -3,6 +3,7 @@ import os
 import random
 import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import networkx
 import psutil
@@ -10,9 +11,14 @@ import pytest
 from comparing import problem_of
 
 from pyreason import Reasoner
+from pyreason.budget import Budget
+from pyreason.engine.grounding import Request, ground
+from pyreason.language.terms import Compound
+from pyreason.proofs.probability import probabilities
 from pyreason.proofs.probability.attempts import Attempts
 from pyreason.proofs.probability.dissociation import dissociated_lows
 
+P_0_1 = Compound("p", (0, 1))
 TRANSITIVE = "p(X, Y) :- e(X, Y).\np(X, Z) :- p(X, Y), p(Y, Z).\n"
 
 
@@ -73,6 +79,20 @@ def test_bounds_on_every_answer_are_complete(cli, tmp_path):
     assert report["answers"][0]["score"] == report["answers"][0]["bounds"][0] < report["answers"][0]["bounds"][1]
 
 
+def test_a_low_bound_is_at_least_the_best_proof_under_disjunctions_too():
+    edges = "".join(f"0.3::e({x}, {y}); 0.6::e({y}, {x}).\n" for x, y in tangle(200, 800))
+    answers = list(Reasoner(source=edges + TRANSITIVE).ask("p(0, X), X \\== 0"))
+    assert len(answers) > 150
+    assert all(answer.bounds and answer.proofs[0].score * (1 - 1e-12) <= answer.score for answer in answers)
+
+
+def test_a_program_too_large_for_the_memory_budget_is_bounded_by_its_best_proofs():
+    grounded = ground(Reasoner(source=text(tangle(9, 30)))._theory, Request([P_0_1], "prob", False, (), 0), Budget())
+    (exact,), _ = probabilities(grounded.best, grounded.nodes, (), Budget())
+    (low,), (high,) = probabilities(grounded.best, grounded.nodes, (), Budget(megabytes=0.001))
+    assert grounded.best.score(grounded.nodes.item()) == low < exact < high
+
+
 def test_an_answer_that_is_evidence_is_exact_however_hard_the_rest():
     reasoner = Reasoner(source=text(tangle(60, 300)))
     (answer,) = reasoner.ask("p(0, 1)", evidence=["p(0, 1)"])
@@ -102,6 +122,13 @@ def test_compiling_stays_within_the_memory_budget():
         done.set()
         watcher.join()
     assert answer.bounds and 0 < max(peak) < 400 * 2**20
+
+
+def test_a_worker_thread_can_compile():
+    reasoner = Reasoner(source=text(tangle(10, 28)))
+    with ThreadPoolExecutor() as pool:
+        (answer,) = pool.submit(reasoner.ask, "p(0, 1)").result()
+    assert (answer.bounds, answer.score) == (None, pytest.approx(reasoner.ask("p(0, 1)")[0].score))
 
 
 def test_ctrl_c_stops_compiling_and_leaves_the_reasoner_usable():

@@ -9,6 +9,7 @@ from pyreason.budget import Budget
 from pyreason.errors import InputError
 from pyreason.language.writing import term_text
 from pyreason.proofs.derivations import may_contradict
+from pyreason.proofs.forest import Forest
 from pyreason.proofs.graph import ALWAYS
 from pyreason.proofs.ground import GroundProgram
 from pyreason.proofs.probability.grounding import Evidence, Grounding, atom_scores, evidence_nodes
@@ -16,8 +17,9 @@ from pyreason.proofs.probability.intervals import Intervals
 from pyreason.proofs.probability.problem import ImpossibleEvidence, Problem
 from pyreason.proofs.probability.solving import Effort, solve
 from pyreason.proofs.scores import BestProofs
+from pyreason.proofs.screening import rests_on_choices_alone
 
-_BYTES_PER_LITERAL = 200
+_MOST_PROOFS_CHECKED = 2000
 _LOST_BESIDE_ONE = 1e-15
 _MOST_NAMED = 5
 
@@ -32,7 +34,7 @@ def probabilities(best: BestProofs, roots: Ints, evidence: Evidence, budget: Bud
     if not evidence and not is_open.any():
         return scores, scores.copy()
     size = sum(len(batch.heads) * (2 + len(batch.premises) + len(batch.negated)) for batch in graph.batches)
-    if size * _BYTES_PER_LITERAL > budget.bytes_left:
+    if not Effort.of(budget).affords(size):
         if evidence:
             return np.zeros(len(roots)), np.sign(scores)
         return np.where(is_open & may_contradict(graph), 0.0, scores), np.where(is_open, 1.0, scores)
@@ -42,8 +44,11 @@ def probabilities(best: BestProofs, roots: Ints, evidence: Evidence, budget: Bud
         low, high = question.bounds(Effort.of(budget))
     except ImpossibleEvidence:
         raise question.inconsistency(Effort.of(budget)) from None
-    if not evidence and (low < high).any():
-        low = np.where((low < high) & question.is_plain(), np.maximum(low, scores), low)
+    if not evidence and len(short := ((low < high) & (low < scores)).nonzero()[0]):
+        is_safe, forest = question.is_plain()[short], Forest(best)
+        for place in (~is_safe).nonzero()[0][:_MOST_PROOFS_CHECKED].tolist():
+            is_safe[place] = rests_on_choices_alone(forest, forest.best_tree(roots.item(short[place])))
+        low[short[is_safe]] = scores[short[is_safe]]
     return low, np.maximum(low, high)
 
 

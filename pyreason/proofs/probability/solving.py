@@ -6,12 +6,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from pyreason.arrays import Floats
+from pyreason.arrays import Flags, Floats
 from pyreason.budget import Budget
 from pyreason.proofs.probability.problem import Problem
 
 _GRACE_SECONDS = 0.25
 _RESERVED_SHARE = 0.05
+_SECONDS_PER_LITERAL = 3e-7
+_BYTES_PER_LITERAL = 200
 
 
 class Effort(NamedTuple):
@@ -28,6 +30,14 @@ class Effort(NamedTuple):
         seconds = max(usable, _GRACE_SECONDS) if math.isfinite(usable) else 1e9
         return cls(time.monotonic() + seconds, budget.time_is_stated, budget.bytes_left)
 
+    def affords(self, literal_count: int) -> bool:
+        """Whether there is room for a few passes over a program, which cannot stop halfway."""
+        seconds = max(self.deadline - time.monotonic(), _GRACE_SECONDS)
+        return literal_count * _SECONDS_PER_LITERAL < seconds and literal_count * _BYTES_PER_LITERAL < self.byte_limit
+
+    def leaving_time_for(self, literal_count: int) -> Self:
+        return self._replace(deadline=self.deadline - literal_count * _SECONDS_PER_LITERAL)
+
     def share(self, fraction: float) -> Self:
         now = time.monotonic()
         return self._replace(deadline=now + fraction * (self.deadline - now))
@@ -38,6 +48,8 @@ def solve(problem: Problem, effort: Effort) -> tuple[Floats, Floats]:
     low, is_open = _read_once(problem)
     if not is_open.any() and problem.evidence is None:
         return low, low.copy()
+    if not effort.affords(len(problem.program.literals)):
+        return np.where(is_open, 0.0, low), np.where(is_open, 1.0, low)
     rest = problem.simplified(problem.roots[is_open])
     low[is_open], still_open = _read_once(rest)
     high = low.copy()
@@ -45,11 +57,12 @@ def solve(problem: Problem, effort: Effort) -> tuple[Floats, Floats]:
         from pyreason.proofs.probability.search import Search
 
         positions = is_open.nonzero()[0][still_open]
-        low[positions], high[positions] = Search(rest, rest.roots[still_open], effort).bounds()
+        search = Search(rest, rest.roots[still_open], effort.leaving_time_for(2 * len(rest.program.literals)))
+        low[positions], high[positions] = search.bounds()
     return low, high
 
 
-def _read_once(problem: Problem) -> tuple[Floats, np.ndarray]:
+def _read_once(problem: Problem) -> tuple[Floats, Flags]:
     """The roots' probabilities, and which of them that method does not settle."""
     roots, read_once = problem.roots, problem.read_once
     return read_once.values.take(roots), problem.is_conditional.take(roots) | ~read_once.is_exact(roots)
