@@ -189,7 +189,7 @@ def test_a_changed_program_fails(old, new, fault):
 def test_rules_that_were_only_moved_or_retyped_pass():
     answers = Reasoner(source=BIRDS).ask("flies(X)")
     result = Reasoner(source="% Birds\n" + BIRDS.replace("X", "Bird").replace(":- ", ":-\n  ")).verify(answers)
-    assert result and "<source>:1 now stands at <source>:2" in result.notes[0]
+    assert result and "<source>:1 is found at <source>:2" in result.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -257,8 +257,21 @@ def test_matches_are_scored_again_with_the_recorded_settings(check):
     document = exported(asker, "is_a(~robins, X)")
     assert "cosine matcher, threshold 0.7" in str(result := check(checker, document)) and result
     steps = document["answers"][0]["proofs"][0]["steps"]
-    steps[0]["probability"] -= 0.1
-    assert "step 0: match(robins, robin): its score is given as" in str(check(checker, document))
+    for change in (0.01, 0.1):
+        steps[0]["probability"] -= change
+        assert "step 0: match(robins, robin): its score is given as" in str(check(checker, document))
+
+
+def test_a_match_may_score_a_little_differently_on_another_machine():
+    class Fixed:
+        name, threshold = "fixed", 0.5
+
+        def __init__(self, score):
+            self.judge = lambda pairs: [(score, "fixed")] * len(pairs)
+
+    here, near, far = (Reasoner(source="p(a).", matching=MatchSettings(matcher=Fixed(n))) for n in (0.8, 0.83, 0.9))
+    answers = here.ask("p(~b)")
+    assert near.verify(answers) and not far.verify(answers)
 
 
 def test_the_askers_names_in_an_answer_pass():

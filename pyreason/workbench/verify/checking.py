@@ -70,13 +70,14 @@ class _Verifier:
                     bar.update()
             for claim, cause in self._claim_checker.refuted(list(self._claims)):
                 self._object(self._claims[claim], cause, claim.step.kind != "match")
+            self._blame_drifted_matches()
             self._check_totals()
         except BudgetSpent as spent:
             cut_short = str(spent)
             self._unchecked += self._doubts
         if moved := self._steps.moved:
             before, now = next(iter(moved.items()))
-            self._notes.append(f"the files have changed: what stood at {before} now stands at {now}")
+            self._notes.append(f"some sources have moved: what is recorded at {before} is found at {now}")
         proofs = [proof for answer in answers for proof in answer.proofs]
         faults = sorted(self._faults, key=lambda fault: (fault.answer or 0, fault.step is None))
         counts = len(answers), len(proofs), sum(len(proof.steps) for proof in proofs)
@@ -132,6 +133,13 @@ class _Verifier:
             self._object(place, "it has side effects, or depends on when it is called", True)
         elif step.kind in ("match", "negation", "builtin"):
             self._claims.setdefault(claim, place)
+
+    def _blame_drifted_matches(self) -> None:
+        """A match within the tolerance is at fault if its proof's score was not worked out from it."""
+        miscounted = {(fault.answer, fault.proof) for fault in self._faults if fault.step is None}
+        for claim, cause in self._claim_checker.drifted.items():
+            if ((place := self._claims[claim]).answer, place.proof) in miscounted:
+                self._object(place, cause, False)
 
     def _check_totals(self) -> None:
         file = self._file

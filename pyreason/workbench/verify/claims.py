@@ -23,10 +23,15 @@ class Claim(NamedTuple):
 
 class ClaimChecker:
     def __init__(self, prover: Prover) -> None:
-        self.slack = 0.0
-        """How far scores may be off: not at all, unless some match scores a little differently on this machine."""
+        self.drifted: dict[Claim, str] = {}
+        """The matches that score differently on this machine, but within the tolerance."""
         self.notes: list[str] = []
         self._prover = prover
+
+    @property
+    def slack(self) -> float:
+        """How far the scores that rest on matches may be off."""
+        return SCORE_TOLERANCE if self.drifted else 0.0
 
     def refuted(self, claims: Sequence[Claim]) -> Iterator[tuple[Claim, str]]:
         """Each claim that does not hold, with the cause."""
@@ -44,12 +49,13 @@ class ClaimChecker:
         self.notes.append("matches are by {encoder}, {matcher} matcher, threshold {threshold:g}".format(**settings))
         for claim, pair, verdict in zip(claims, pairs, table.verdicts(pairs), strict=True):
             is_declared, is_same = pair in declared or pair[::-1] in declared, is_same_score(claim.score, verdict.score)
+            difference = f"its score is given as {claim.score:.6g}, but is {verdict.score:.6g} ({verdict.reason})"
             if not is_same and (is_declared or abs(claim.score - verdict.score) > SCORE_TOLERANCE):
-                yield claim, f"its score is given as {claim.score:.6g}, but is {verdict.score:.6g} ({verdict.reason})"
+                yield claim, difference
             elif not verdict.score or (claim.score < settings["threshold"] and not is_declared):
                 yield claim, f"the two do not match: {verdict.score:.6g} ({verdict.reason})"
             elif not is_same:
-                self.slack = SCORE_TOLERANCE
+                self.drifted[claim] = difference
         if self.slack:
             self.notes.append(f"some matches score a little differently here, so all scores may be off by {self.slack}")
 
