@@ -9,7 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from sources import LABELS, digest, knowledge_base, social_texts
 
-WEIGHTS = dict.fromkeys(["events", "tails", "stories", "concepts", "words"], 1) | {"doubtful": 0.4, "substituted": 1}
+WEIGHTS = dict.fromkeys(["events", "tails", "stories", "concepts", "words"], 1) | {
+    "doubtful": 0.4,
+    "alike": 1,
+    "substituted": 1,
+}
 # Scores are probabilities among close pairs of which this share means the same.
 TRUE_SHARE = 0.45
 

@@ -22,10 +22,12 @@ SHARES = {Relation.SYNONYM: 0.45, Relation.SIMILAR: 0.22, Relation.NARROWER: 0.1
 
 def main():
     parser = argument_parser(__doc__)
-    parser.add_argument("source", choices=["events", "tails", "stories", "concepts", "words", "doubtful"])
+    parser.add_argument("source", choices=["events", "tails", "stories", "concepts", "words", "doubtful", "alike"])
     parser.add_argument("count", type=int)
     arguments = parser.parse_args()
-    sample = {"words": linked_words, "doubtful": doubtful_words}.get(arguments.source, neighbouring_phrases)
+    sample = {"words": linked_words, "doubtful": doubtful_words, "alike": alike_words}.get(
+        arguments.source, neighbouring_phrases
+    )
     for left, right in sample(arguments, random.Random(0)):
         print(arguments.source, digest(left), digest(right), left, right, sep="\t")
 
@@ -81,6 +83,17 @@ def doubtful_words(arguments, _):
                 rarer = min(uses[one], uses[other], 400)
                 worth[one, other] = score * (1 - score) * rarer**0.3 * min(max(uses[one], uses[other]), 400) ** 0.1
     return sorted(worth, key=worth.get, reverse=True)[: arguments.count]
+
+
+def alike_words(arguments, chance):
+    """Everyday words that the shipped table links, though WordNet does not call them synonyms."""
+    lexicon, links, pairs = shipped_lexicon(), shipped_links(), dict(np.load(arguments.work / "word_pairs.npz"))
+    first, second, words = pairs["first"], pairs["second"], list(lexicon.numbers)
+    kept = pairs["is_everyday"][first] & pairs["is_everyday"][second] & (pairs["kinds"] > Relation.DERIVED)
+    found = [(words[one], words[other]) for one, other in zip(first[kept], second[kept], strict=True)]
+    linked = {pair: links.between(*map(lexicon.word, pair)) for pair in found}
+    likely = [pair for pair, link in linked.items() if link.score > 0.45 and link.relation is not Relation.INFLECTED]
+    return chance.sample(likely, arguments.count)
 
 
 def letters(text):

@@ -71,6 +71,10 @@ class WordPairs:
             columns[name] = _in_blocks(lambda a, b, v=vectors: cosines(v[a], v[b]), first, second)
         is_rare = ~(self.is_everyday[first] & self.is_everyday[second])
         columns["+second cosine"][is_rare] = columns["+cosine"][is_rare]
+        # Synonyms stand out from a word's other neighbours, while all weekdays are about as near to each other.
+        for name in ("+cosine", "+second cosine"):
+            crowd = _fifth_highest(columns[name], first, second)
+            both_ways(f"{name} above the crowd", columns[name] - crowd[first], columns[name] - crowd[second])
         for number, shares in enumerate(self.shares):
             for name, relation in self.relations.items():
                 sign = {"opposite": "-", "sibling": "", "cousin": ""}.get(name, "+")
@@ -196,6 +200,17 @@ def _in_blocks(function, first, second, size=50_000):
     return np.concatenate(
         [function(first[at : at + size], second[at : at + size]) for at in range(0, len(first), size)]
     )
+
+
+def _fifth_highest(values, first, second):
+    """For each word, among the values of its pairs."""
+    words, values = np.concatenate([first, second]), np.tile(values, 2)
+    order = np.lexsort((-values, words))
+    words, values = words[order], values[order]
+    is_fifth = np.arange(len(words)) - words.searchsorted(words) == 4
+    found = np.full(words[-1] + 1, 0.3)
+    found[words[is_fifth]] = values[is_fifth]
+    return found
 
 
 def _shared_letters(one, other):
