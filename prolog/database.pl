@@ -40,6 +40,7 @@ replaces(recorded(Key, Term, Number), program_clause('$recorded'(Key, Term, Numb
 replaces(instance(Number, Term), program_clause('$recorded'(_, Term, Number), true, _)).
 replaces(erase(Number), remove_all('$recorded'(_, _, Number))).
 replaces(abolish_all_tables, true).
+replaces(sleep(Seconds), nap(Seconds)).
 replaces(halt, Refusal) :- replaces(halt(0), Refusal).
 replaces(halt(_), refuse('halt would end pyreason itself, so it is not allowed: take it out', [])).
 
@@ -82,6 +83,11 @@ change_flag(Key, Old, New) :-
     (   global(nb_current, Name, Value) -> Old = Value ; Old = 0 ),
     (   atom(New) -> Next = New ; Next is New ),
     global(nb_setval, Name, Next).
+
+% Unlike sleep/1, a wait for a message can be interrupted.
+nap(Seconds) :-
+    thread_self(Job),
+    \+ thread_get_message(Job, never, [timeout(Seconds)]).
 
 changing :-
     (   nb_getval(pyreason_purpose, replay) -> refuse('a replay must not change the program', []) ; forget_tables ).

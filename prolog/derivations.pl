@@ -5,8 +5,9 @@
 
 /** <module> A job's log of ground atoms and their derivations
 
-A derivation is d(Origin, Weight, Values, Items). Origin is a clause's number or a word, and Values name the random
-choice of a weighted clause. There is one item for each goal that was called:
+A derivation is d(Origin, Weight, Values, Items). Origin is a clause's number, or one of the words that
+pyreason/engine/prolog/steps.py explains. Values name the random choice of a weighted clause. There is one item for
+each goal that was called:
 
     Atom            an atom of this log, by number; late(Atom) if it was delivered to a suspended call
     x(Node) u(Node) a node of Python's proof graph that is certain, or is not
@@ -145,7 +146,7 @@ export_log(Extent) :-
     in_parts("derivations", [Atom, Origin, Weight, ValueData, ItemData],
              ( unseen(Extent, derivation(Atom, From, Weight, Values, Items)),
                (   arg(1, Last, Highest), Atom > Highest -> nb_setarg(1, Last, Atom) ; true ),
-               encoded(From, Origin),
+               (   atom(From) -> atom_string(From, Origin) ; Origin = From ),
                encoded_values(Values, ValueData),
                encoded_items(Items, ItemData)
              )),

@@ -84,19 +84,22 @@ work(Outbox, Module, Purpose, Bytes) :-
     repeat,
     thread_get_message(do(Command)),
     (   Command == quit -> !
-    ;   catch(outcome(Command, Outcome), Ball, failure(Ball, Outcome)),
+    ;   catch(outcome(Command, Bytes, Outcome), Ball, failure(Ball, Outcome)),
         flush_output,
         (   Purpose == replay -> true ; save_globals(Module) ),
         tell_python(Outcome),
         fail
     ).
 
-outcome(Command, Outcome) :-
+outcome(Command, Bytes, Outcome) :-
+    set_prolog_flag(stack_limit, Bytes),
     nb_setval(pyreason_origin, none),
     catch(setup_call_cleanup(nb_setval(pyreason_running, true),
                              once(obey(Command, Value)),
                              nb_setval(pyreason_running, false)),
           Ball, true),
+    RoomToExport is Bytes + 268_435_456,
+    set_prolog_flag(stack_limit, RoomToExport),
     (   var(Ball) -> export(Command, Value), Outcome = ["done", Value]
     ;   budget_spent(Ball)
     ->  salvage(Command),
@@ -167,7 +170,10 @@ replayed(Goal, Code, Limit) :-
 
 answered(Goal, Items, IsAtom, Seen) :-
     copy_term_nat(Goal, Answer),
-    (   trie_lookup(Seen, Answer, Atom) -> true
+    (   term_attvars(Goal, [_|_])
+    ->  refuse('the answer ~s still has a constraint, such as dif/2, on a variable: bind it first', [term(Answer)])
+    ;   cyclic_term(Answer) -> refuse('an answer is a cyclic term, which cannot be shown', [])
+    ;   trie_lookup(Seen, Answer, Atom) -> true
     ;   (   ground(Answer) -> true
         ;   IsAtom == true, '$member'(Item, Items), \+ is_sure(Item)
         ->  refuse('the answer ~s is uncertain and still has a variable, so it has no one probability: ask with \c
@@ -179,7 +185,10 @@ answered(Goal, Items, IsAtom, Seen) :-
         name_atom(Atom, '$answer'(Answer)),
         assertz(answer_atom(Atom))
     ),
-    (   is_sure(Atom) -> true ; derive(Atom, d(body, 1.0, [], Items)) ).
+    (   is_sure(Atom) -> true
+    ;   Items = [certain(Solved)], Solved == Goal -> derive(Atom, d(certain, 1.0, [], []))
+    ;   derive(Atom, d(body, 1.0, [], Items))
+    ).
 
 % An error is blamed on the innermost clause of the program that is still on the stack. The hook moved in version 9.1.
 :- if((current_prolog_flag(version, Version), Version >= 90109)).

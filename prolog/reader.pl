@@ -62,11 +62,15 @@ next_item(Module, Stream, Term, [Start, End, Line, Data]) :-
     stream_position_data(char_count, Position, Start),
     stream_position_data(line_count, Position, Line),
     character_count(Stream, End),
-    (   nonvar(Term), Term = (_ --> _)
-    ->  dcg_translate_rule(Term, Clause)
-    ;   Clause = Term
-    ),
+    (   nonvar(Term), Term = (Head --> Body) -> grammar_clause(Head, Body, Clause) ; Clause = Term ),
     encoded(Clause, Names, Data).
+
+grammar_clause(Head, Body, Clause) :-
+    (   nonvar(Head), Head = (Probability::Symbol)
+    ->  dcg_translate_rule((Symbol --> Body), (Plain :- Goal)),
+        Clause = (Probability::Plain :- Goal)
+    ;   dcg_translate_rule((Head --> Body), Clause)
+    ).
 
 failed_item(error(syntax_error(What), stream(_, At, _, _)), Stream, Start, Line, [Start, End, Line, Cause, At]) :- !,
     character_count(Stream, End),

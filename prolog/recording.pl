@@ -9,6 +9,7 @@ The list holds the items of derivations.pl, one for each goal that was called. P
 :- use_module(forms).
 :- use_module(builtins).
 :- use_module(native).
+:- use_module(closures).
 
 %!  recorded_body(+Goal, +Context, -Items, -Code) is det.
 %   A cut in Goal commits to the items before it, and to nothing outside.
@@ -115,7 +116,8 @@ special(Goal, Context, Item, (Before = List, After = Rest, Code, Step)) :-
     recorded_body(call(Parse), Context, Items, Code),
     step(Goal, Items, Item, Step).
 special(forall(Condition, Action), Context, Item, (Code, Step)) :-
-    negation((call(Condition), \+ Action), Context, Negation, Code),
+    (   \+ has_cut(Condition) -> Opaque = Condition ; Opaque = call(Condition) ),
+    negation((Opaque, \+ Action), Context, Negation, Code),
     step(forall(Condition, Action), [Negation], Item, Step).
 special(catch(Goal, Catcher, Recovery), Context, Item,
         catch(Code, Ball, (pyreason_calling:caught(Ball, Catcher), Then))) :-

@@ -17,6 +17,7 @@ ENDLESS = {
     "recording": "0.5::step(_). spin(N) :- step(N), M is N + 1, spin(M). go :- spin(0).",
     "caught": "go :- repeat, catch((between(1, inf, _), fail), _, true), fail.",
     "subquery": "0.5::a. b :- a, between(1, inf, N), N < 0. go :- subquery(b, _).",
+    "sleep": "go :- sleep(30).",
     "directive": ":- between(1, inf, N), N < 0. go :- square(_, _).",
 }
 
@@ -119,7 +120,7 @@ def test_endless_answers_stop_at_the_budget_with_exit_3(cli, tmp_path, weight):
     assert "the time budget of 0.3 s ran out" in result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("name", ["native", "recording", "caught", "subquery"])
+@pytest.mark.parametrize("name", ["native", "recording", "caught", "subquery", "sleep"])
 def test_ctrl_c_stops_at_once_and_leaves_the_reasoner_usable(name):
     reasoner, sent = Reasoner(source=SQUARES + ENDLESS[name]), []
     assert reasoner.ask("square(_, _)").total == 3

@@ -107,3 +107,12 @@ def test_ranked_proofs_and_other_scores():
     (answer,) = reasoner.ask("q(_)", proofs=3, score="product")
     assert [proof.score for proof in answer.proofs] == pytest.approx([0.72, 0.45])
     assert reasoner.ask("q(_)", score="min")[0].score == 0.8
+
+
+def test_a_weighted_grammar_rule():
+    assert Reasoner(source="0.7::s --> [a], s. s --> [].").ask("phrase(s, [a, a])")[0].score == pytest.approx(0.49)
+
+
+def test_an_answer_with_a_constraint_left_is_refused():
+    with pytest.raises(InputError, match=r"the answer q\(_\) still has a constraint"):
+        Reasoner(source="q(X) :- dif(X, 2).").ask("q(X)")

@@ -100,6 +100,7 @@ def test_modules_whose_private_predicates_clash_are_refused(tmp_path):
         ("p :- create_scope([], _).", "create_scope is not supported"),
         ("p :- X is 1 / 0, X > 0.", "zero_divisor"),
         ("p :- atom_length(_, _).", "not sufficiently instantiated"),
+        (":- table p/0. 0.5::c. p :- findall(x, (p, c), _).", "findall/3 needs every answer of p"),
         ("p :- throw(oops).", "nothing catches the exception oops"),
         (":- atom_length(_, _).\np.", "not sufficiently instantiated"),
     ],
@@ -119,3 +120,22 @@ def test_a_csv_table_as_people_save_it(tmp_path, saved):
     (tmp_path / "t.csv").write_bytes(saved)
     (tmp_path / "p.pl").write_text(":- csv_load('t.csv', row).")
     assert found(Reasoner(tmp_path / "p.pl"), "row(A, B)") == ["row(ann, 1)"]
+
+
+@pytest.mark.parametrize(
+    ("slip", "advice"),
+    [
+        ("is_a(ice cream, X)", "goes in single quotes, as in 'ice cream'"),
+        ("IsA(dog, X)", "starts with a small letter, as in is_a"),
+        ("is_a(Dog, pet", "a bracket is not closed"),
+        ("is_a (dog, X)", "no space may stand between is_a and its bracket"),
+        ("is_a(dog's, X)", "a quote is not closed"),
+        ("is_a(\u2018ice cream\u2019, X)", "straight quotes"),
+        ("is_a(dog, X)\nis_a(cat, X)", "a full stop or a comma missing"),
+    ],
+)
+def test_a_common_slip_gets_a_hint(slip, advice):
+    with pytest.raises(InputError, match=advice):
+        Reasoner(source="a.").ask(slip)
+    with pytest.raises(InputError, match=f"^<source>:.*{advice}"):
+        Reasoner(source=f"a.\n{slip}.\n")

@@ -25,8 +25,8 @@ _HOW_TO_INSTALL = """pyreason needs SWI-Prolog 9 or later, and found no `swipl` 
   brew install swi-prolog                   (macOS)
   conda install -c conda-forge swi-prolog   (anywhere)"""
 
-# SWI-Prolog starts once in a process, whichever thread is first to need it.
-_STARTING = threading.Lock()
+# SWI-Prolog starts once in a process, whichever thread is first to need it. A finaliser may call while it is held.
+_STARTING = threading.RLock()
 
 
 def call(module: str, predicate: str, *texts: str) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from pyreason.engine.prolog.embedding import call
+from pyreason.engine.prolog.hints import hint
 from pyreason.engine.prolog.wire import decoded
 from pyreason.errors import InputError
 from pyreason.language.terms import Compound, Predicate, String, Term, arguments
@@ -78,7 +79,7 @@ class Reader:
             if isinstance(items[place], str):
                 (items[place],) = self._read_each([parted(text)])
             if isinstance(cause := items[place], str):
-                raise InputError(f"cannot read `{_shortened(text)}`: {cause[0].lower()}{cause[1:]}")
+                raise InputError(f"cannot read `{_shortened(text)}`: {cause[0].lower()}{cause[1:]}{hint(text)}")
         return [decoded(data) for (data,) in items]
 
     def _read_each(self, texts: Sequence[str]) -> list[Any]:
@@ -111,7 +112,7 @@ def value_of(expression: Term) -> float:
 
 
 def _described(cause: str, typed: str) -> str:
-    return f"{cause[0].lower()}{cause[1:]}, in `{_shortened(typed)}`"
+    return f"{cause[0].lower()}{cause[1:]}, in `{_shortened(typed)}`{hint(typed)}"
 
 
 def _shortened(text: str) -> str:

@@ -20,7 +20,14 @@ def helper_term(goal: Term) -> Term:
 @dataclass(frozen=True, slots=True)
 class ByOrigin:
     origin: Clause | str
-    """A clause, or one of the words of `prolog/derivations.pl`, or the kind of an item that is no atom."""
+    """A clause, the kind of an item of `prolog/derivations.pl`, or one of these words:
+
+    - `body`: the goals of a question, or of a meta-call.
+    - `builtin`: a built-in, with the goals that it called.
+    - `same`: a stored fact.
+    - `undenied`: a goal, and the negation of its negative heads.
+    - `weak`: some matches, and the goal that they lead to.
+    """
     replay: Callable[[Term], Step]
 
     def explain(self, goal: Term, weight: float, premises: list[Any], negations: list[float]) -> Step:

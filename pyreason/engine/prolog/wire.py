@@ -2,23 +2,31 @@
 
 import json
 import re
+from functools import cache
 from typing import Any
 
-from pyreason.language.terms import Compound, String, Term, Var, map_leaves
-from pyreason.language.writing import term_text
+from pyreason.language.terms import Compound, String, Term, Var
+from pyreason.language.writing import atom_text, term_text
 
 _LIST, _VARIABLE, _STRING, _FLOAT, _HUGE_INTEGER = range(5)
 _ESCAPE = r"\\(?:U(\w{8})|x(\w+)\\|([0-7]+)\\|(.))"
 _NOT_IN_JSON = (("a", "\a"), ("v", "\v"), ("e", "\x1b"), ("'", "'"))
 
 
-def message_text(term: Term) -> str:
-    """Anonymous variables are named, since one may stand twice in a message."""
-    return term_text(map_leaves(term, _named))
+def message_text(message: Term) -> str:
+    """Without operators, which is several times faster. Anonymous variables are named, since one may stand twice."""
+    atom = cache(atom_text)
 
+    def text(term: Term) -> str:
+        if type(term) is str:
+            return atom(term)
+        if type(term) is Compound:
+            return f"{atom(term.name)}({','.join(map(text, term.args))})"
+        if type(term) is tuple:
+            return f"[{','.join(map(text, term))}]"
+        return f"_Anonymous__{term.name[2:]}" if type(term) is Var and term.anonymous else term_text(term)
 
-def _named(leaf: Term) -> Term:
-    return Var(f"_Anonymous__{leaf.name[2:]}") if type(leaf) is Var and leaf.anonymous else leaf
+    return text(message)
 
 
 def parse_reply(text: str) -> Any:
