@@ -89,7 +89,7 @@ def evaluate_model(
     completer: "Completer", test: File, known: Sequence[File], columns: str | None, beam_only: bool
 ) -> CompletionReport:
     held_out = read_held_out(completer.joint.kb, test, known, columns)
-    nodes, graph, applied = held_out.nodes, held_out.graph, completer.applied(held_out.nodes)
+    nodes, graph, applied = held_out.nodes, held_out.graph, completer.model.applied(held_out.nodes)
     report, firsts = _report(completer.scorer(applied, nodes, graph, beam_only), held_out, applied.encoded)
     queries, by_rules = held_out.tested.both_ways(), program_scorer(completer.joint, nodes, graph)
     proved = sum(

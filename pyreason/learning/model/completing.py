@@ -44,9 +44,6 @@ class Completer:
     def serves(self, folder: str | os.PathLike[str], written: "Reasoner") -> bool:
         return _state(Path(folder), written) == self._state
 
-    def applied(self, nodes: Nodes) -> Applied:
-        return Applied(self.model, nodes, Graph.of(nodes.kb, len(nodes), self.model.relations))
-
     def scorer(self, applied: Applied, nodes: Nodes, graph: Graph, beam_only: bool = False) -> Scorer:
         """Log-plausibilities for the links of `graph`. The model and the user's rules are independent causes."""
         own = applied.by_beam(self.model.guide) if beam_only else applied.by_ranker(self._mined_rules)
@@ -107,7 +104,7 @@ class Completer:
         return nodes, scorer(nodes.ids([source]), link)[0]
 
     def _own_scorer(self, nodes: Nodes) -> Scorer:
-        applied = self.applied(nodes)
+        applied = self.model.applied(nodes)
         return self.scorer(applied, nodes, applied.graph)
 
     @cached_property

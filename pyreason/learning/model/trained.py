@@ -71,6 +71,9 @@ class Model:
         groups = {name: network.state_dict() for name, network in self._networks().items()}
         write_tensors(folder / WEIGHTS_FILE, {"model": asdict(self)}, groups)
 
+    def applied(self, nodes: Nodes) -> "Applied":
+        return Applied(self, nodes, Graph.of(nodes.kb, len(nodes), self.relations))
+
     def _networks(self) -> dict[str, nn.Module]:
         return {"towers": self.towers, "guide": self.guide, "ranker": self.ranker}
 

@@ -96,13 +96,15 @@ class Training:
         self._write()
         self._trainer.discard_checkpoints()
 
-    def fit_guide(self) -> Guide:
+    def fit_guide(self) -> Model:
+        """The one stage that the paper's reasoner needs."""
+
         def quality(guide: Guide) -> float:
             return self._validated(self._applied.by_beam(guide))
 
         stage = Stage("beam", math.ceil(self._settings.epochs / 3), 4e-3, self._applied.beam.losses, quality, 0.3)
         self._model.guide = self._trainer.fit(self._model.guide, stage)
-        return self._model.guide
+        return self._model
 
     def _fit_towers(self) -> None:
         def quality(towers: Towers) -> float:
