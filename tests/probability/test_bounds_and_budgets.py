@@ -131,6 +131,19 @@ def test_a_worker_thread_can_compile():
     assert (answer.bounds, answer.score) == (None, pytest.approx(reasoner.ask("p(0, 1)")[0].score))
 
 
+def test_ctrl_c_during_a_fork_leaves_no_process(monkeypatch):
+    def interrupted_fork(fork=os.fork):
+        if process := fork():
+            signal.raise_signal(signal.SIGINT)
+        return process
+
+    reasoner, before = Reasoner(source=text(tangle(30, 150))), psutil.Process().children()
+    monkeypatch.setattr(os, "fork", interrupted_fork)
+    with pytest.raises(KeyboardInterrupt):
+        reasoner.ask("p(0, 1)")
+    assert psutil.Process().children() == before
+
+
 def test_ctrl_c_stops_compiling_and_leaves_the_reasoner_usable():
     reasoner, before = Reasoner(source=text(tangle(30, 150))), psutil.Process().children()
     threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()

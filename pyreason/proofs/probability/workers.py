@@ -5,8 +5,8 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any, Generic, NoReturn, Self, TypeVar
 
@@ -31,8 +31,11 @@ class Workers(Generic[Message]):
         return self
 
     def __exit__(self, *_: object) -> None:
-        for connection in list(self._running):
-            self._end(connection)
+        with _interrupts_deferred():
+            for process in self._running.values():
+                os.kill(process, signal.SIGKILL)
+            for connection in list(self._running):
+                self._end(connection)
 
     @property
     def are_running(self) -> bool:
@@ -46,7 +49,7 @@ class Workers(Generic[Message]):
     def start(self, job: Callable[[], Iterable[Message]]) -> None:
         """The job sees this process's memory as it is now."""
         receiver, sender = Pipe(duplex=False)
-        with sender:
+        with sender, _interrupts_deferred():
             process = os.fork()
             if not process:
                 receiver.close()
@@ -84,10 +87,26 @@ class Workers(Generic[Message]):
         self._next_watch = time.monotonic() + _WATCH_SECONDS
 
     def _end(self, connection: Connection) -> None:
-        process = self._running.pop(connection)
-        os.kill(process, signal.SIGKILL)
-        os.waitpid(process, 0)
-        connection.close()
+        with connection, _interrupts_deferred():
+            process = self._running.pop(connection)
+            os.kill(process, signal.SIGKILL)
+            os.waitpid(process, 0)
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Ctrl-C in the middle of starting or ending a process would leave it running. Only the main thread gets it."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    received: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _work(job: Callable[[], Iterable[object]], sender: Connection, deadline: float) -> NoReturn:
