@@ -1,12 +1,14 @@
 """Seeded random programs: pyreason against ProbLog, against every world, and against itself.
 
-Where ProbLog gives another answer or none, the worlds decide. The exit status is 1 if any check found a fault.
+ProbLog's grounder can go wrong, as on a call that repeats a variable. Where it gives another answer or none, it is
+asked again with the program ground by brute force. The exit status is 1 if any check found a fault.
 """
 
 import argparse
 import signal
 import sys
 from collections import Counter
+from contextlib import suppress
 from itertools import count, islice
 from pathlib import Path
 
@@ -46,18 +48,21 @@ def outcomes(program):
         return
     yield "the two grounders: agree" if agree(ours, through_prolog) else "FAULT: the two grounders differ"
 
-    try:
+    with suppress(brute_force.TooLarge):
         is_right = agree(ours, brute_force.probabilities(program))
         yield "every world: agrees" if is_right else "FAULT: every world gives another answer"
-    except brute_force.TooLarge:
-        is_right = False
 
-    if isinstance(theirs, Exception):
-        yield f"ProbLog: ends in {type(theirs).__name__}"
-    elif agree(ours, theirs):
+    if not isinstance(theirs, Exception) and agree(ours, theirs):
         yield "ProbLog: agrees"
     else:
-        yield "ProbLog: differs, and is wrong" if is_right else "FAULT: ProbLog gives another answer"
+        first = f"ends in {type(theirs).__name__}" if isinstance(theirs, Exception) else "differs"
+        again = problog_or_error(brute_force.ground_source(program))
+        if not isinstance(again, Exception) and agree(ours, again):
+            yield f"ProbLog: {first}, and agrees once the program is ground"
+        elif isinstance(theirs, Exception) and isinstance(again, Exception):
+            yield f"ProbLog: {first}"
+        else:
+            yield "FAULT: ProbLog gives another answer"
 
     if ours is not None:
         yield "FAULT: unsound bounds" if unsound_bounds(reasoner, ours) else "bounds: hold the exact value"

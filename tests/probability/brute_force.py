@@ -52,6 +52,24 @@ def ground_rules(program):
     return [rule for rule in rules if known.issuperset(rule.premises)]
 
 
+def ground_source(program):
+    """The program for ProbLog with no variables, where its grounder has nothing to get wrong."""
+    rules, heads = ground_rules(program), {}
+    for rule in rules:
+        body = ", ".join([*rule.premises, *(f"\\+ {denied}" for denied in rule.negated)]) or "true"
+        heads.setdefault((rule.line, rule.grounding, body), []).append(f"{rule.weights[rule.alternative]}::{rule.head}")
+    observed = [atom(goal, {}) for goal in program.evidence]
+    named = {*_asked(program), *observed, *(denied for rule in rules for denied in rule.negated)}
+    lines = [f"{'; '.join(each)} :- {body}." for (_, _, body), each in heads.items()]
+    lines += [f"{name} :- fail." for name in sorted(named)]
+    lines += [f"evidence({goal})." for goal in program.evidence]
+    return "\n".join([*lines, *(f"query({name})." for name in sorted(_asked(program)))])
+
+
+def _asked(program):
+    return {atom(goal, values) for goal in program.queries for values in instances([goal])}
+
+
 def probabilities(program, most_worlds=MOST_WORLDS):
     """Of each answer that has one above 0; None where the evidence is impossible."""
     rules = ground_rules(program)
@@ -69,8 +87,7 @@ def probabilities(program, most_worlds=MOST_WORLDS):
         mass = mass * (holds.get(atom(goal, {}), False) ^ goal.negated)
     if not mass.any():
         return None
-    asked = {atom(goal, values) for goal in program.queries for values in instances([goal])}
-    return {name: share for name in asked & holds.keys() if (share := mass[holds[name]].sum() / mass.sum())}
+    return {name: share for name in _asked(program) & holds.keys() if (share := mass[holds[name]].sum() / mass.sum())}
 
 
 def _model(rules, outcomes, count):
