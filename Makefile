@@ -17,6 +17,7 @@ lint: setup
 
 setup: .venv/installed
 	@sh scripts/install-swipl.sh
+	@sh scripts/install-english.sh
 
 .venv/installed: setup.cfg pyproject.toml
 	@PYTHON="$(PYTHON)" sh scripts/install-package.sh

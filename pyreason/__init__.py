@@ -5,6 +5,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pyreason.abduction.questions import Question
+    from pyreason.abduction.settings import ChoiceSettings
     from pyreason.answers import Answer, Answers
     from pyreason.errors import InputError, OverBudget, PyreasonError, SetupError
     from pyreason.language.terms import Compound, String, Var
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Answer",
     "Answers",
+    "ChoiceSettings",
     "Compound",
     "InputError",
     "MatchSettings",
@@ -23,6 +26,7 @@ __all__ = [
     "OverBudget",
     "Proof",
     "PyreasonError",
+    "Question",
     "Reasoner",
     "SetupError",
     "Step",
@@ -34,6 +38,8 @@ __all__ = [
 # Each is imported when it is first used, so that `pyreason --help` does not wait for NumPy.
 _MODULES = MappingProxyType(
     {
+        "abduction.questions": ("Question",),
+        "abduction.settings": ("ChoiceSettings",),
         "answers": ("Answer", "Answers"),
         "errors": ("InputError", "OverBudget", "PyreasonError", "SetupError"),
         "language.terms": ("Compound", "String", "Var"),

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias, get_args
 
+from pyreason.abduction.settings import ChoiceSettings
 from pyreason.answering import Answering
 from pyreason.answers import Answer, Answers, Context
 from pyreason.budget import Budget
@@ -25,6 +26,7 @@ from pyreason.matching.settings import MatchSettings
 from pyreason.places import shipped_file
 
 if TYPE_CHECKING:
+    from pyreason.abduction.choosing import Chooser
     from pyreason.evaluation.completion import CompletionReport
     from pyreason.learning.learned import LearnedRules
     from pyreason.learning.model.completing import Completer
@@ -242,6 +244,12 @@ class Reasoner:
         other._theory = other._load(self._matching)
         return other
 
+    def chooser(self, settings: ChoiceSettings = ChoiceSettings()) -> "Chooser":  # noqa: B008
+        """Answers multiple-choice questions by abduction, under the rules as they are now."""
+        from pyreason.abduction.choosing import Chooser
+
+        return Chooser(self._theory, settings)
+
     def reload(self) -> None:
         """Read the rule files again. If one has a fault, the old rules stay."""
         with self._lock:
@@ -306,4 +314,4 @@ def _goal_list(goals: Goal | Iterable[Goal]) -> list[Goal]:
 
 
 def _rule_file(name: str) -> str | Path:
-    return shipped_file("rules", f"{name}.pl") if name in STOCK_RULES and not Path(name).is_file() else name
+    return shipped_file("rules", f"{name}.pl") if name in (*STOCK_RULES, "bonds") and not Path(name).is_file() else name

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from pyreason.commands.ask import ask
+from pyreason.commands.choose import choose
 from pyreason.commands.complete import complete
 from pyreason.commands.evaluate import evaluate
 from pyreason.commands.kb import kb
@@ -13,6 +14,7 @@ from pyreason.commands.lint import lint
 from pyreason.commands.match import match
 from pyreason.commands.shell import shell
 from pyreason.commands.train import train
+from pyreason.commands.train_generator import train_generator
 from pyreason.commands.verify import verify
 from pyreason.commands.why_not import why_not
 from pyreason.errors import OverBudget, PyreasonError
@@ -42,7 +44,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[ask, complete, evaluate, kb, learn, lint, match, shell, train, verify, why_not],
+    commands=[ask, choose, complete, evaluate, kb, learn, lint, match, shell, train, train_generator, verify, why_not],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pyreason-commonsense")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pyreason.commands.evaluate_qa import qa
 from pyreason.commands.options import reasoner_options
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ model_option = click.option("--model", type=click.Path(path_type=Path), help="A 
 columns_option = click.option("--columns", metavar="A,B,C", help="The columns of the tables of facts, as in kb import.")
 
 
-@click.group("eval")
+@click.group("eval", commands=[qa])
 def evaluate() -> None:
     """Measure accuracy on a benchmark, beside controls."""
 

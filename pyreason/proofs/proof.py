@@ -20,6 +20,7 @@ StepKind: TypeAlias = Literal[
     "grounded",
     "ungrounded",
     "similar",
+    "quality",
 ]
 
 
@@ -38,6 +39,7 @@ class Step:
     - `proposed`: neither stored nor derived. The model in the folder `source` gives it that `probability`.
     - `interpretation`, `link`, `grounded`, `ungrounded`, `similar`: a choice's explanation, a path in it, a concept
       that the text mentions, one that it does not, and the encoder's cosine of two texts.
+    - `quality`: a term of an interpretation's energy that no bond accounts for.
     """
 
     kind: StepKind

@@ -1,0 +1,1 @@
+"""Choosing among hypotheses by how well a knowledge base explains each."""

@@ -1,0 +1,66 @@
+"""Answering multiple-choice questions with a knowledge base, and no labelled data."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+from pyreason.abduction.decisions import Decision
+from pyreason.abduction.interpretations import Interpreter
+from pyreason.abduction.questions import Question
+from pyreason.abduction.settings import ChoiceSettings, Method
+from pyreason.abduction.texts import Texts
+from pyreason.arrays import Floats
+from pyreason.engine.theory import Theory
+from pyreason.errors import InputError
+from pyreason.kb.relations import ATOMIC_RELATIONS, CONCEPTNET_RELATIONS
+from pyreason.kb.store import KnowledgeBase
+
+_BLOCK = 512
+
+
+class Chooser:
+    """Make one with `Reasoner.chooser`, and keep it: what it loads serves every later question."""
+
+    def __init__(self, theory: Theory, settings: ChoiceSettings) -> None:
+        if not len(theory.kb) and not theory.program.clauses:
+            raise InputError("there is nothing to reason with; name a knowledge base with --kb")
+        self.method: Method = settings.method or _usual_method(theory.kb)
+        if settings.generator is not None and self.method != "chain":
+            raise InputError("only the method chain takes a generator")
+        self.texts = Texts(theory.matches.neighbours.resources)
+        self._theory = theory
+        self._settings = settings
+        self._lock = threading.Lock()
+
+    def choose(self, context: str, choices: Iterable[str], question: str = "") -> Decision:
+        if isinstance(choices, str):
+            raise InputError("the choices must be a list of texts, not one text")
+        return next(self.decide([Question(context, tuple(choices), question)]))
+
+    def decide(self, questions: Iterable[Question]) -> Iterator[Decision]:
+        """In order, a block at a time, which is much faster than one by one."""
+        pending = iter(questions)
+        while block := list(islice(pending, _BLOCK)):
+            with self._lock:
+                found = self.interpreter.interpret(block)
+            yield from (Decision(*pair, self.interpreter.templates) for pair in zip(block, found, strict=True))
+
+    def ranks(self, questions: Sequence[Question]) -> list[Floats]:
+        return [decision.ranks for decision in self.decide(questions)]
+
+    @cached_property
+    def interpreter(self) -> Interpreter:
+        if self.method == "chain":
+            from pyreason.abduction.chains import ChainInterpreter
+
+            return ChainInterpreter(self._theory, self._settings, self.texts)
+        from pyreason.abduction.patterns import PatternInterpreter
+
+        return PatternInterpreter(self._theory, self._settings, self.texts)
+
+
+def _usual_method(kb: KnowledgeBase) -> Method:
+    """Chains, where most facts are about events."""
+    about_events = sum(len(kb.relations.get(name, ())) for name in ATOMIC_RELATIONS - CONCEPTNET_RELATIONS)
+    return "chain" if 2 * about_events > len(kb) else "energy"

@@ -1,0 +1,125 @@
+"""The concepts that a question and its choices mention, and which of them depend on each other."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pyreason.abduction.parsing import Parser, sentences
+from pyreason.abduction.questions import Question
+from pyreason.arrays import Ints
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc, Token
+
+_CONTENT = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})
+_LEFT_OUT = frozenset({"DET", "PRON"})
+_EMPTY_WORDS = frozenset(
+    """
+    be do have get go would could might likely most more very also then so just when where how why there here not
+    someone something thing other such example following
+    """.split()  # noqa: SIM905
+)
+_LONGEST_PHRASE = 4
+_LONGEST_OPENING = 200
+
+
+class Concept(NamedTuple):
+    """`node` is -1 for a word that the knowledge base lacks."""
+
+    text: str
+    node: int
+
+
+class Mentions(NamedTuple):
+    """`dependencies` has pairs of nodes. Those of a choice include its ties to the sentence that it completes."""
+
+    texts: list[str]
+    nodes: Ints
+    dependencies: set[tuple[int, int]]
+
+    @property
+    def unknown(self) -> list[str]:
+        return [text for text, node in zip(self.texts, self.nodes.tolist(), strict=True) if node < 0]
+
+    def depend(self, left: int, right: int) -> bool:
+        return (left, right) in self.dependencies or (right, left) in self.dependencies
+
+
+class Grounding(NamedTuple):
+    evidence: Mentions
+    choices: list[Mentions]
+
+
+class ConceptFinder:
+    def __init__(self, find: Callable[[str], int | None], parser: Parser) -> None:
+        self._parser = parser
+        self._find = lru_cache(1 << 18)(find)
+
+    def ground(self, questions: Sequence[Question]) -> list[Grounding]:
+        openings = [_opening(question) for question in questions]
+        texts = [
+            [question.evidence, *(opening + choice for choice in question.choices)]
+            for question, opening in zip(questions, openings, strict=True)
+        ]
+        parsed = self._parser.parse(text for own in texts for text in own)
+        return [
+            Grounding(self._mentions(parsed[given], 0), [self._mentions(parsed[own], len(opening)) for own in others])
+            for (given, *others), opening in zip(texts, openings, strict=True)
+        ]
+
+    def _mentions(self, doc: "Doc", start: int) -> Mentions:
+        """Of the text from the character `start` on."""
+        tokens = [token for token in doc if token.idx >= start and not (token.is_punct or token.is_space)]
+        words = {token.i: self._word(token) for token in doc if _is_content(token)}
+        found = [words[token.i] for token in tokens if token.i in words]
+        if not found:
+            found = [self._word(token) for token in tokens if len(tokens) <= _LONGEST_PHRASE and not token.is_stop]
+        dependencies = {
+            (concept.node, words[head].node) for place, concept in words.items() if (head := _head(doc[place])) in words
+        }
+        nodes = dict([*found, *self._phrases(tokens)])
+        return Mentions(list(nodes), np.array(list(nodes.values()), np.int64), dependencies)
+
+    def _word(self, token: "Token") -> Concept:
+        lemma = token.lemma_.lower()
+        return self._known(lemma, token.lower_, token.text) or Concept(lemma, -1)
+
+    def _phrases(self, tokens: list["Token"]) -> Iterator[Concept]:
+        """Runs of words that name a node, as they stand or as lemmas, with or without their articles."""
+        forms = [(token.lower_, token.lemma_.lower(), token.pos_ in _LEFT_OUT, _is_content(token)) for token in tokens]
+        for first, (word, lemma, is_left_out, has_content) in enumerate(forms):
+            if is_left_out:
+                continue
+            written = short = word
+            for next_word, next_lemma, is_left_out, is_content in forms[first + 1 : first + _LONGEST_PHRASE]:
+                written, has_content = f"{written} {next_word}", has_content or is_content
+                if not is_left_out:
+                    short, lemma = f"{short} {next_word}", f"{lemma} {next_lemma}"
+                    if has_content and (concept := self._known(written, short, lemma)):
+                        yield concept
+
+    def _known(self, *forms: str) -> Concept | None:
+        for form in forms:
+            if (node := self._find(form)) is not None:
+                return Concept(form, node)
+        return None
+
+
+def _opening(question: Question) -> str:
+    """The unfinished sentence that each choice completes, if there is one."""
+    last = sentences(question.evidence)[-1][-_LONGEST_OPENING:]
+    return last and f"{last} "
+
+
+def _is_content(token: "Token") -> bool:
+    return token.pos_ in _CONTENT and token.lemma_.lower() not in _EMPTY_WORDS and len(token) > 1
+
+
+def _head(token: "Token") -> int:
+    """The place of the word that a token depends on, looking through prepositions and auxiliaries."""
+    head = token.head
+    while not _is_content(head) and head.head.i != head.i:
+        head = head.head
+    return -1 if head.i == token.i else head.i

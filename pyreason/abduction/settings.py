@@ -1,0 +1,50 @@
+"""What a user can choose about abduction."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, get_args
+
+from pyreason.errors import InputError
+
+Method: TypeAlias = Literal["energy", "chain"]
+ChoiceScoring: TypeAlias = Literal["default", "paper"]
+
+MAX_DEPTH = 5
+
+
+@dataclass(frozen=True)
+class ChoiceSettings:
+    """`method=None` picks by the knowledge base's relations. `depth` is the most cues between two grounded concepts.
+
+    `generator` is a sequence-to-sequence model, by name or folder, that proposes facts to the method `chain`.
+    """
+
+    method: Method | None = None
+    scoring: ChoiceScoring = "default"
+    depth: int = 1
+    dependencies: bool = True
+    links: bool = True
+    generator: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.method not in (None, *get_args(Method)):
+            raise InputError(f"there is no method {self.method!r}; choose {' or '.join(get_args(Method))}")
+        if self.scoring not in get_args(ChoiceScoring):
+            raise InputError(f"there is no scoring {self.scoring!r}; choose {' or '.join(get_args(ChoiceScoring))}")
+        if not 0 <= self.depth <= MAX_DEPTH:
+            raise InputError(f"the depth must be from 0 to {MAX_DEPTH}, not {self.depth}")
+        if self.scoring == "paper" and not self.links:
+            raise InputError("the papers' scoring counts nothing but links, so it cannot do without them")
+
+
+@dataclass(frozen=True)
+class GeneratorSettings:
+    """`base` names the model to start from. A random sample of at most `facts` facts is read `epochs` times."""
+
+    base: str = "google/flan-t5-small"
+    facts: int = 20_000
+    epochs: int = 1
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.facts < 1 or not 1 <= self.epochs <= 1000 or self.seed < 0:
+            raise InputError("there must be at least 1 fact and 1 to 1000 epochs, and the seed cannot be negative")

@@ -1,0 +1,87 @@
+"""`pyreason choose`, and the options that it shares with `eval qa`."""
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pyreason.abduction.settings import MAX_DEPTH, ChoiceScoring, ChoiceSettings, Method
+from pyreason.commands.options import Command, reasoner_options
+from pyreason.explain.formats import FORMATS
+
+if TYPE_CHECKING:
+    from pyreason.reasoner import Reasoner
+
+
+def choice_options(command: Command) -> Command:
+    """They reach the command as `settings`."""
+
+    @click.option(
+        "--method",
+        type=click.Choice(["energy", "chain"], case_sensitive=False),
+        help="[default: by the KB's relations]",
+    )
+    @click.option(
+        "--scoring", type=click.Choice(["default", "paper"], case_sensitive=False), default="default", show_default=True
+    )
+    @click.option(
+        "--depth",
+        type=click.IntRange(0, MAX_DEPTH),
+        default=ChoiceSettings.depth,
+        show_default=True,
+        help="The most cues in a link; for chain, 0 applies no rules.",
+    )
+    @click.option("--dependencies/--no-dependencies", default=True, help="Weigh bonds by the parse.")
+    @click.option("--links/--no-links", default=True, help="Without links, only embeddings and quality terms count.")
+    @click.option("--generator", metavar="MODEL", help="A sequence-to-sequence model that proposes facts to chain.")
+    @functools.wraps(command)
+    def with_settings(
+        *,
+        method: Method | None,
+        scoring: ChoiceScoring,
+        depth: int,
+        dependencies: bool,
+        links: bool,
+        generator: str | None,
+        **others: Any,
+    ) -> None:
+        command(settings=ChoiceSettings(method, scoring, depth, dependencies, links, generator), **others)
+
+    return with_settings
+
+
+@click.command()
+@click.argument("context")
+@click.argument("choices", nargs=-1, required=True, metavar="CHOICE...")
+@click.option("--question", default="", metavar="TEXT", help="What is asked about the context.")
+@reasoner_options
+@choice_options
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    help="[default: text, or by the extension of -o]",
+)
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to a file.")
+def choose(
+    context: str,
+    choices: tuple[str, ...],
+    question: str,
+    reasoner: "Reasoner",
+    settings: ChoiceSettings,
+    output_format: str | None,
+    output: Path | None,
+) -> None:
+    """Pick the CHOICE that the knowledge base explains best, given CONTEXT, and show why.
+
+    With neither -r nor --kb, it uses the starter KB.
+    """
+    if output is not None and output.resolve() in [Path(file).resolve() for file in reasoner.program.files]:
+        raise click.UsageError(f"{output} is one of the rule files, and would be overwritten")
+    decision = reasoner.chooser(settings).choose(context, choices, question)
+    if output is not None:
+        decision.answers.save(output, output_format)
+    else:
+        click.echo(decision.answers.export(output_format or "text"), nl=False)
+    click.echo(decision.verdict(), err=output is not None or output_format not in (None, "text", "english"))
