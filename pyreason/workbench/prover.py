@@ -17,8 +17,10 @@ from pyreason.engine.questions import shaped
 from pyreason.engine.theory import Theory
 from pyreason.language.observations import Observation, stated_evidence
 from pyreason.language.terms import Term
+from pyreason.language.writing import term_text
 from pyreason.proofs.proof import Proof
 from pyreason.proofs.ranking import ProofRanker
+from pyreason.workbench.unifying import numbered
 
 _CHEAP_BYTES = 16 * 2**20
 
@@ -42,9 +44,14 @@ class Prover:
         self.soft = soft
         self.budget = budget
         self._scoring = scoring
+        self._found: dict[tuple[str, int], Found] = {}
 
     def find(self, goal: Term, most: int = 1) -> Found:
-        return self.find_each([goal], most)[0]
+        """Goals that differ only in their variables' names are asked once, so the instances have other names."""
+        asked = numbered(goal)
+        if (key := (term_text(asked), most)) not in self._found:
+            self._found[key] = self.find_each([asked], most)[0]
+        return self._found[key]
 
     def find_cheaply(self, goal: Term, most: int = 1) -> Found | None:
         """None where the chainer would take more than a little memory, and so more than a moment."""

@@ -141,7 +141,7 @@ def test_a_closure_over_many_values_is_explained():
     source = links + "r(X, Y) :- e(X, Y). r(X, Z) :- r(X, Y), r(Y, Z). q(Z) :- r(top, Y), r(top, Y), ok(Y), r(Y, Z)."
     attempt = why_not(source, "r(top, goal)").record()["failure"]["attempts"][0]
     assert (attempt["ways"], attempt["failed"]) == (200, "r(Y, goal)")
-    assert why_not(source, "q(goal)").record()["failure"]["attempts"][0]["failed"] == "r(Y, goal)"
+    assert why_not(source, "q(goal)").record()["failure"]["attempts"][0]["failed"] == "r(n7, goal)"
 
 
 def test_a_refused_match_is_shown_with_its_reason():

@@ -96,11 +96,16 @@ class _Verifier:
         for index, step in enumerate(steps):
             scores.append(combine([step.probability, *(scores[premise] for premise in step.premises)]))
             is_weak_lookup = step.kind == "weak" and bool(step.premises) and steps[step.premises[-1]].kind == "fact"
-            premises.append(Premise(step.kind, step.goal, step.kind == "fact" or is_weak_lookup))
-            claim = Claim(step._replace(premises=()), scores[index], index in gathered)
-            key = (claim, *((steps[n].text, steps[n].kind, premises[n].is_lookup) for n in step.premises))
+            premises.append(Premise(step.kind, step.goal, step.kind == "fact" or is_weak_lookup, step.free))
+            key = (
+                step._replace(goal="", premises=()),
+                scores[index],
+                index in gathered,
+                *((steps[n].text, steps[n].kind, premises[n].is_lookup) for n in step.premises),
+            )
             if key not in self._seen:
                 self._seen.add(key)
+                claim = Claim(step._replace(premises=()), scores[index], index in gathered)
                 own_place = Remark("", step.text, place.answer, place.proof, index)
                 self._check_step(claim, [premises[n] for n in step.premises], own_place)
         if not proves(premises[proof.root], answer, self._file.soft, self._prover.budget):

@@ -1,10 +1,10 @@
 """An exported JSON file as plain records. Nothing in it is trusted."""
 
 import json
-from collections.abc import Iterator
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, get_args
+from typing import Any, NamedTuple, get_args
 
 from pyreason.answers import Answer, Answers
 from pyreason.engine.grounding import Scoring
@@ -12,15 +12,14 @@ from pyreason.engine.prolog.reading import Reader
 from pyreason.errors import InputError
 from pyreason.explain.as_json import FORMAT_NAME, FORMAT_VERSION
 from pyreason.language.observations import Observation
-from pyreason.language.terms import Term
+from pyreason.language.terms import Term, Var, variables
 from pyreason.matching.encoder import Encoder
 from pyreason.matching.settings import MATCHER_NAMES, MatchSettings
 from pyreason.proofs.proof import StepKind
+from pyreason.workbench.verify.documents import Node, json_of
 
-LARGEST_FILE_MEGABYTES = 1024
-
-_NUMBER = (int, float)
 _NULL = type(None)
+_MAY_BE_A_VARIABLE = r"(?<!\w)[^\Wa-z0-9]"
 _NO_PROOF = ("interpretation", "link", "grounded", "ungrounded", "similar")
 
 
@@ -28,6 +27,7 @@ class RecordedStep(NamedTuple):
     kind: StepKind
     text: str
     goal: Term
+    free: frozenset[Var]
     probability: float
     premises: tuple[int, ...]
     source: str | None
@@ -87,67 +87,16 @@ class ProofFile:
 
 def read_proof_file(path: Path) -> ProofFile:
     try:
-        return _proof_file(str(path), _Node(_json_of(path), ""))
+        return _proof_file(str(path), Node(json_of(path), ""))
     except InputError as error:
         raise InputError(error.cause, path, error.line) from None
 
 
 def read_answers(answers: Answers | Answer) -> ProofFile:
-    return _proof_file("<answers>", _Node(json.loads(answers.export("json")), ""))
+    return _proof_file("<answers>", Node(json.loads(answers.export("json")), ""))
 
 
-def _json_of(path: Path) -> Any:
-    try:
-        with path.open("rb") as stream:
-            content = stream.read(LARGEST_FILE_MEGABYTES * 2**20 + 1)
-        if len(content) > LARGEST_FILE_MEGABYTES * 2**20:
-            raise InputError(f"a proof file is limited to {LARGEST_FILE_MEGABYTES} MB; export fewer answers")
-        return json.loads(content)
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}") from None
-    except json.JSONDecodeError as error:
-        cause = f"it is not whole JSON, as `ask --format json` writes it ({error.msg}, column {error.colno})"
-        raise InputError(cause, path, error.lineno) from None
-    except (ValueError, RecursionError):
-        raise InputError("it is not JSON text as `ask --format json` writes it") from None
-
-
-class _Node:
-    """A value of the document that knows where it is, for error messages."""
-
-    def __init__(self, value: Any, place: str) -> None:
-        self.value = value
-        self.place = place
-
-    def refuse(self, expected: str) -> NoReturn:
-        raise InputError(f"{self.place.lstrip('.') or 'the document'} should be {expected}")
-
-    def of(self, expected: str, *types: type) -> Any:
-        return self.value if type(self.value) in types else self.refuse(expected)
-
-    def __getitem__(self, key: str) -> "_Node":
-        return _Node(self.of("an object", dict).get(key), f"{self.place}.{key}")
-
-    def items(self) -> Iterator["_Node"]:
-        return (_Node(item, f"{self.place}[{index}]") for index, item in enumerate(self.of("a list", list)))
-
-    def text(self) -> str:
-        return self.of("text", str)
-
-    def flag(self) -> bool:
-        return self.of("true or false", bool)
-
-    def whole(self) -> int:
-        return self.of("a whole number", int)
-
-    def number(self) -> float:
-        return float(self.value) if abs(self.of("a number", *_NUMBER)) < 1e300 else self.refuse("a finite number")
-
-    def one_of(self, choices: tuple[str, ...]) -> Any:
-        return self.value if self.value in choices else self.refuse(f"one of {', '.join(choices)}")
-
-
-def _proof_file(name: str, document: _Node) -> ProofFile:
+def _proof_file(name: str, document: Node) -> ProofFile:
     if not isinstance(document.value, dict) or document["format"].value != FORMAT_NAME:
         raise InputError("it is not a file of answers; write one with `pyreason ask GOAL -o FILE.json`")
     if (version := document["version"].whole()) != FORMAT_VERSION:
@@ -178,18 +127,18 @@ def _proof_file(name: str, document: _Node) -> ProofFile:
     )
 
 
-def _settings(matcher: _Node) -> MatchSettings:
+def _settings(matcher: Node) -> MatchSettings:
     if not matcher["encoder"].text().isprintable():
         matcher["encoder"].refuse("the name of a model")
     threshold, neighbours = matcher["threshold"].number(), matcher["neighbours"].whole()
     return MatchSettings(matcher["encoder"].text(), threshold=threshold, neighbours=neighbours)
 
 
-def _proofs_of(answer: _Node) -> list[_Node]:
+def _proofs_of(answer: Node) -> list[Node]:
     return [] if answer["proofs"].value is None else list(answer["proofs"].items())
 
 
-def _answer(answer: _Node, terms: dict[str, Term]) -> RecordedAnswer:
+def _answer(answer: Node, terms: dict[str, Term]) -> RecordedAnswer:
     text, bounds = answer["goal"].text(), None
     if answer["bounds"].value is not None:
         ends = [end.number() for end in answer["bounds"].items()]
@@ -202,12 +151,13 @@ def _answer(answer: _Node, terms: dict[str, Term]) -> RecordedAnswer:
     return RecordedAnswer(text, terms[text], bindings, answer["score"].number(), bounds, proofs)
 
 
-def _step(step: _Node, terms: dict[str, Term]) -> RecordedStep:
+def _step(step: Node, terms: dict[str, Term]) -> RecordedStep:
     text = step["goal"].text()
     return RecordedStep(
         step["kind"].one_of(get_args(StepKind)),
         text,
         terms[text],
+        frozenset(variables(terms[text]) if re.search(_MAY_BE_A_VARIABLE, text) else ()),
         step["probability"].number(),
         tuple([premise.whole() for premise in step["premises"].items()]),
         step["source"].of("text", str, _NULL),

@@ -30,6 +30,7 @@ class Premise(NamedTuple):
     goal: Term
     is_lookup: bool
     """Whether it is a fact, or a weak match with one."""
+    free: frozenset[Var]
 
 
 class _State(NamedTuple):
@@ -40,7 +41,10 @@ class _State(NamedTuple):
 
 class BodyReplay:
     def __init__(self, premises: Sequence[Premise], soft: bool, fixed: frozenset[Var], budget: Budget) -> None:
-        self._premises = [premise._replace(goal=renamed(premise.goal, n)) for n, premise in enumerate(premises)]
+        self._premises = [
+            premise._replace(goal=renamed(premise.goal, n)) if premise.free else premise
+            for n, premise in enumerate(premises)
+        ]
         self._soft = soft
         self._fixed = fixed
         self._budget = budget
@@ -83,13 +87,13 @@ class BodyReplay:
                 self._note(state, f"premise {place + 1} is not {self._shown(called, state)}")
         elif needs_fact and not premise.is_lookup:
             self._note(state, f"premise {place + 1} is derived, but {self._shown(goal, state)} needs a stored fact")
-        elif not self._may_be_weak(premise, resolved(called, state.bindings)):
+        elif premise.kind == "weak" and not self._may_be_weak(premise, resolved(called, state.bindings)):
             self._note(state, f"premise {place + 1} matches weakly where {self._shown(called, state)} has no ~")
         else:
             yield _State(state.goals, (*state.called, called), bindings)
 
     def _may_be_weak(self, premise: Premise, called: Term) -> bool:
-        if premise.kind != "weak" or (self._soft and premise.is_lookup):
+        if self._soft and premise.is_lookup:
             return True
         return set(marked_positions(premise.goal)) <= set(marked_positions(called))
 
@@ -97,10 +101,9 @@ class BodyReplay:
         if len(state.called) < len(self._premises):
             self._note(state, f"premise {len(state.called) + 1} stands for no goal of the body")
             return False
-        called = [resolved(goal, state.bindings) for goal in state.called]
-        for place, (goal, premise) in enumerate(zip(called, self._premises, strict=True), 1):
-            if predicate_of(goal) in _UNBINDING:
-                shown = renamed(premise.goal, "own")
+        for place, (called, premise) in enumerate(zip(state.called, self._premises, strict=True), 1):
+            if predicate_of(premise.goal) in _UNBINDING:
+                goal, shown = resolved(called, state.bindings), renamed(premise.goal, "own")
                 if unify(shown, goal, {}, frozenset(variables(goal))) is None:
                     self._note(state, f"premise {place} is not {self._shown(goal, state)}")
                     return False

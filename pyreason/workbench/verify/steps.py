@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from pyreason.budget import Budget
 from pyreason.engine.prolog.reading import value_of
@@ -34,6 +34,7 @@ class StepChecker:
         self._theory = theory
         self._soft = soft
         self._budget = budget
+        self._parts_of = cache(_renamed_parts)
 
     def check(self, step: RecordedStep, premises: Sequence[Premise]) -> None:
         """Raises `Fault`. Of a match, a negation and a built-in it checks only the form."""
@@ -80,8 +81,8 @@ class StepChecker:
         clause = next((clause for clause in clauses if clause.source == step.source), clauses[0])
         if (step.kind == "fact") != (clause.body == "true"):
             raise Fault(f"the clause at {clause.source} is not a {step.kind}")
-        head, body, chance = arguments(renamed((clause.head, clause.body, clause.probability or 0.0), "rule"))
-        bindings = unify(head, step.goal, {}, frozenset(variables(step.goal)))
+        head, body, chance = self._parts_of(clause)
+        bindings = unify(head, step.goal, {}, step.free)
         if bindings is None:
             raise Fault(f"it does not fit the head {term_text(clause.head)} at {clause.source}")
         replay = self._replay(step, premises)
@@ -93,7 +94,7 @@ class StepChecker:
         self._note_place(step, clause.source)
 
     def _replay(self, step: RecordedStep, premises: Sequence[Premise]) -> BodyReplay:
-        return BodyReplay(premises, self._soft, frozenset(variables(step.goal)), self._budget)
+        return BodyReplay(premises, self._soft, step.free, self._budget)
 
     def _note_place(self, step: RecordedStep, place: str) -> None:
         if step.source != place:
@@ -120,6 +121,10 @@ class StepChecker:
             if _meaning(clause) == _meaning(wanted)
         ]
         return self._by_text.setdefault((text, alternative), clauses)
+
+
+def _renamed_parts(clause: Clause) -> tuple[Term, ...]:
+    return arguments(renamed((clause.head, clause.body, clause.probability or 0.0), "rule"))
 
 
 def _meaning(clause: Clause) -> str:

@@ -44,6 +44,7 @@ def _explain_answer(found: WhyNot, prover: Prover) -> None:
         found.weakened_by = [*filter(None, map(prover.best_proof, denied))]
     elif answers.complete:
         found.failure = Failure(found.goal, _CONTRADICTORY)
+        _repair(found, prover, Rules(prover.theory.program), Nearby(prover))
 
 
 def _explain_failure(found: WhyNot, prover: Prover) -> None:
@@ -53,6 +54,11 @@ def _explain_failure(found: WhyNot, prover: Prover) -> None:
     found.failure = Failure(found.goal)
     diagnosis.explain(found.failure, goal)
     _respell(found, prover, list(diagnosis.exact_atoms))
+    _repair(found, prover, rules, nearby)
+
+
+def _repair(found: WhyNot, prover: Prover, rules: Rules, nearby: Nearby) -> None:
+    theory, goal = prover.theory, renamed(found.goal, "asked")
 
     def may_assume(predicate: Predicate) -> bool:
         is_only_declared = theory.program.definitions.get(predicate) == []
@@ -64,7 +70,7 @@ def _explain_failure(found: WhyNot, prover: Prover) -> None:
     repairs = Repairs(prover, rules, may_assume, goal)
     repairs.search()
     found.missing_facts = [[*map(as_written, facts)] for facts in repairs.found]
-    found.is_fewest, found.search_stopped = bool(repairs.found) and repairs.is_fewest, repairs.has_stopped
+    found.is_fewest, found.search_stopped = repairs.is_fewest, repairs.has_stopped
 
 
 def _respell(found: WhyNot, prover: Prover, exact_atoms: list[str]) -> None:

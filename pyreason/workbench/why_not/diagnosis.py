@@ -43,23 +43,25 @@ class Progress(NamedTuple):
 
 def progress_of(goals: Sequence[Term], clause: Clause | None, prover: Prover) -> Progress:
     """Asks for ever longer starts of a body, until one has no proof."""
-    if has_free_order(goals, prover.theory.plan.known):
+    if is_free := has_free_order(goals, prover.theory.plan.known):
         goals = in_asking_order(goals, prover.soft)
-    ways: list[Bindings] = [{}]
-    total, place, cause = 1, 0, None
+    goals, ways = list(goals), list[Bindings]([{}])
+    total, settled, place, cause = 1, 0, 0, None
     while place < len(goals):
-        start = joined(list(goals[: place + 1]))
+        held, goal = goals[settled:place], goals[place]
+        if goal == "fail" or (total > _MANY_WAYS and _never_meet(held, goal, prover)):
+            break
         try:
-            is_hopeless = goals[place] == "fail" or (
-                total > _MANY_WAYS and _never_meet(goals[:place], goals[place], prover)
-            )
-            found = None if is_hopeless else prover.find(start, _WAYS_FOLLOWED)
+            found = prover.find(start := joined([*held, goal]), _WAYS_FOLLOWED)
         except InputError as error:
-            found, cause = None, error.cause
-        if not (found and found.total):
+            cause = error.cause
+            break
+        if not found.total:
             break
         total, ways = found.total, [unify(renamed(best, "found"), start, {}) or {} for best in found.best]
         place += 1
+        if is_free and total == 1:
+            goals, ways, settled = [resolved(goal, ways[0]) for goal in goals], [{}], place
     shown = arguments(as_written((*(resolved(goal, ways[0]) for goal in goals[:place]), *goals[place:])))
     if place == len(goals):
         return Progress(Attempt(clause, list(shown), total, cause=_cause_beyond_body(clause)), [])

@@ -75,7 +75,7 @@ class WhyNot:
     missing_facts: list[list[Term]] = field(default_factory=list)
     """Sets of facts, all of one size. The engine has confirmed that adding any one set proves the goal."""
     is_fewest: bool = False
-    """Whether the search ruled out every smaller set but the goal itself."""
+    """Whether the search tried every smaller set but the goal itself, or every set if it found none."""
     search_stopped: bool = False
     """Whether the search for missing facts used up its share of the budget."""
     cut_short: str | None = None

@@ -28,6 +28,7 @@ from pyreason.workbench.why_not.plans import Plan, Planner, connected
 from pyreason.workbench.why_not.rules import Rules
 
 _SETS_SHOWN = 3
+_FEW_CLAUSES = 200
 _MOST_TRIALS = 20
 
 
@@ -41,6 +42,8 @@ class Repairs:
         self._prover = prover
         self._planner = Planner(prover, rules, may_assume)
         self._goal = goal
+        # Each set that is confirmed costs one more reading of the rule files.
+        self._most_sets = _SETS_SHOWN if len(prover.theory.program.clauses) <= _FEW_CLAUSES else 1
         self._others: list[Iterator[Facts]] = []
         """The instances not yet tried of each plan that is as small as the smallest confirmed."""
         self._tried: set[frozenset[Term]] = set()
@@ -48,8 +51,8 @@ class Repairs:
 
     @property
     def is_fewest(self) -> bool:
-        size = len(self.found[0]) if self.found else math.inf
-        return size == 1 or (self._planner.is_exhaustive and not self.has_stopped and size < self._fewest_refuted + 1)
+        size = len(self.found[0]) if self.found else 0
+        return size == 1 or (self._planner.is_exhaustive and not self.has_stopped and size <= self._fewest_refuted)
 
     def search(self) -> None:
         """Adding the goal itself is offered only where nothing else is found."""
@@ -61,7 +64,7 @@ class Repairs:
                 else:
                     self._consider(plan)
             for facts in filter(None, chain.from_iterable(zip_longest(*self._others))):
-                if len(self.found) < _SETS_SHOWN and self._proves(facts):
+                if len(self.found) < self._most_sets and self._proves(facts):
                     self.found.append(facts)
             self.found = self.found or [*islice(filter(self._proves, trivial), 1)]
         except BudgetSpent:

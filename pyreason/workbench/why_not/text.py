@@ -101,7 +101,8 @@ def _missing_lines(found: WhyNot) -> list[str]:
     if found.search_stopped and not found.missing_facts:
         return ["The search for facts that would make it true was stopped; --timeout gives it longer."]
     if not found.missing_facts:
-        return [] if found.cut_short else ["No facts were found that would make it true."]
+        limits = "" if found.is_fewest else ", within the limits of the search"
+        return [f"No facts were found that would make it true{limits}."] if not found.cut_short else []
     size, lines = (
         len(found.missing_facts[0]),
         [f"  {'. '.join(map(term_text, facts))}." for facts in found.missing_facts],
