@@ -11,11 +11,11 @@ from sources import LABELS, digest, knowledge_base, social_texts
 
 WEIGHTS = dict.fromkeys(["events", "tails", "stories", "concepts", "words"], 1) | {
     "doubtful": 0.4,
-    "alike": 1,
+    "alike": 1, "accepted": 1.2,
     "substituted": 1,
 }
 # Scores are probabilities among close pairs of which this share means the same.
-TRUE_SHARE = 0.45
+TRUE_SHARE = 0.5
 
 
 class Labelled(NamedTuple):

@@ -13,9 +13,9 @@ from pyreason.matching.evidence import FEATURES
 from pyreason.matching.settings import DEFAULT_ENCODER
 from pyreason.matching.vectors import cosines
 
-HIDDEN_UNITS = 16
-STEPS = 500
-DECAY = 3e-4
+HIDDEN_UNITS = 24
+STEPS = 600
+DECAY = 1e-4
 
 
 def write_network(pairs):

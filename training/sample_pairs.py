@@ -12,7 +12,7 @@ from wordnet import WordNet
 from pyreason.matching.grammar import FUNCTION_WORDS
 from pyreason.matching.lexicon import shipped_lexicon
 from pyreason.matching.links import Relation, shipped_links
-from pyreason.matching.resources import Resources
+from pyreason.matching.neighbours import NeighbourTable
 from pyreason.matching.settings import MatchSettings
 from pyreason.matching.vocabulary import Vocabulary
 
@@ -24,12 +24,14 @@ def main():
     parser = argument_parser(__doc__)
     parser.add_argument("source", choices=["events", "tails", "stories", "concepts", "words", "doubtful", "alike"])
     parser.add_argument("count", type=int)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--accepted", action="store_true", help="draw neighbours that the shipped matcher may accept")
     arguments = parser.parse_args()
     sample = {"words": linked_words, "doubtful": doubtful_words, "alike": alike_words}.get(
         arguments.source, neighbouring_phrases
     )
-    for left, right in sample(arguments, random.Random(0)):
-        print(arguments.source, digest(left), digest(right), left, right, sep="\t")
+    for left, right in sample(arguments, random.Random(arguments.seed)):
+        print("accepted" if arguments.accepted else arguments.source, digest(left), digest(right), left, right, sep="\t")
 
 
 def neighbouring_phrases(arguments, chance):
@@ -43,11 +45,17 @@ def neighbouring_phrases(arguments, chance):
     if arguments.source == "stories":
         texts = sorted({text for text in social_texts("context", arguments) if len(text.split()) <= 10})
     anchors = chance.sample(texts, arguments.count)
-    vocabulary = Vocabulary(Resources(kb, MatchSettings()), [])
+    table = NeighbourTable(kb, MatchSettings())
+    vocabulary = Vocabulary(table.resources, [])
     for anchor in anchors:
         near = vocabulary.texts(vocabulary.nearest([anchor], 30, ids.astype(np.int32))[1])
         different = [text for text in near if letters(text) != letters(anchor)]
-        yield anchor, chance.choice(different[: {"stories": 1, "events": 2}.get(arguments.source, 5)])
+        if arguments.accepted:
+            verdicts = table.verdicts([(anchor, text) for text in different[:18]])
+            likely = [text for text, verdict in zip(different, verdicts, strict=False) if 0.4 < verdict.score < 0.92]
+            yield from ((anchor, text) for text in chance.sample(likely, min(len(likely), 2)))
+        else:
+            yield anchor, chance.choice(different[: {"stories": 1, "events": 2}.get(arguments.source, 5)])
 
 
 def linked_words(arguments, chance):
@@ -61,7 +69,7 @@ def linked_words(arguments, chance):
     for relation, share in (SHARES | {Relation.DERIVED: 1 - sum(SHARES.values())}).items():
         chances = weights * (kinds == relation)
         size = round(share * arguments.count)
-        rows += np.random.default_rng(0).choice(len(first), size, replace=False, p=chances / chances.sum()).tolist()
+        rows += np.random.default_rng(arguments.seed).choice(len(first), size, replace=False, p=chances / chances.sum()).tolist()
     chance.shuffle(rows)
     return [(wordnet.words[first[row]], wordnet.words[second[row]]) for row in rows]
 

@@ -22,7 +22,7 @@ def in_phrases(pairs, arguments):
                 for word in words:
                     holders[word].append(words)
     made = []
-    for _, same, *ends in (pair for pair in pairs if pair.kind != "doubtful"):
+    for _, same, *ends in (pair for pair in pairs if pair.kind not in ("doubtful", "alike")):
         old, new = chance.sample(ends, 2)
         if old in holders and new in lexicon.numbers and lexicon.word(old).parts[:1] == lexicon.word(new).parts[:1]:
             words = chance.choice(holders[old])

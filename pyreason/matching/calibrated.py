@@ -14,7 +14,7 @@ from pyreason.matching.lexicon import shipped_lexicon
 from pyreason.matching.links import shipped_links
 from pyreason.matching.phrases import Phrase
 from pyreason.matching.probes import DATA_FOLDER
-from pyreason.matching.settings import CALIBRATED_THRESHOLD, Pair
+from pyreason.matching.settings import CALIBRATED_THRESHOLD, MAX_TEXT_LENGTH, Pair
 
 NETWORK_FILE = DATA_FOLDER / "network.json"
 # Different texts never match as well as equal ones, which come first among answers.
@@ -31,6 +31,8 @@ class Comparer:
 
     def compare(self, left: str, right: str) -> tuple[float, str] | Alignment:
         """A score and its reason where a rule decides, or else the alignment to weigh."""
+        if max(len(left), len(right)) > MAX_TEXT_LENGTH:
+            return 0.0, f"a text of over {MAX_TEXT_LENGTH:,} characters matches only itself"
         one, other = self._phrase(left), self._phrase(right)
         if conflict := plain_conflict(one, other):
             return 0.0, conflict
@@ -66,6 +68,10 @@ class CalibratedMatcher:
             (score := next(scores), reason_for(result, score)) if isinstance(result, Alignment) else result
             for result in found
         ]
+
+    def propose(self, text: str) -> list[str]:
+        """Encoders put some synonyms far apart, such as "bucket" and "pail"."""
+        return shipped_links().synonyms(shipped_lexicon().word(text.lower())) if len(text) <= MAX_TEXT_LENGTH else []
 
     def _scores(self, alignments: Sequence[Alignment], cosines: Sequence[float]) -> list[float]:
         inputs = network_inputs(alignments, np.interp(cosines, *self._scale))

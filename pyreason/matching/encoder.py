@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from pyreason.errors import SetupError
 from pyreason.matching.names import anonymous
+from pyreason.matching.settings import MAX_TEXT_LENGTH
 from pyreason.matching.vectors import Vectors, rounded
 from pyreason.places import cache_folder
 
@@ -44,7 +45,7 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """One row a text. People's names and ATOMIC's placeholders are brought to one form first."""
-        return self.encode_as_written([anonymous(text) for text in texts])
+        return self.encode_as_written([anonymous(text[:MAX_TEXT_LENGTH]) for text in texts])
 
     def encode_as_written(self, texts: Sequence[str]) -> Vectors:
         if not texts:

@@ -1,6 +1,7 @@
 """What is left to weigh when no conflict rules a match out: numbers for the network, and a reason for people."""
 
 import math
+from itertools import pairwise
 from types import MappingProxyType
 
 from pyreason.matching.alignment import Alignment, Substitution
@@ -39,6 +40,12 @@ FEATURES = MappingProxyType(
         "added preposition": -1,
         "changed coordinator": -1,
         "moved words": -1,
+        "changed slots": -1,
+        "links across kinds": -1,
+        "crossed pairs": -1,
+        "differences": -1,
+        "share of equal words": 1,
+        "light verb against a light verb": -1,
         "changed pronouns": -1,
         "people as nouns": -1,
         "filled blanks": 0,
@@ -48,6 +55,7 @@ FEATURES = MappingProxyType(
     }
 )
 _CONTENT = frozenset([Kind.NOUN, Kind.VERB, Kind.ADJECTIVE, Kind.ADVERB, Kind.PARTICLE, Kind.QUANTIFIER])
+_OF_ANY_KIND = (Kind.BLANK, Kind.THING, Kind.LIGHT_VERB)
 _NAMED = _CONTENT | {Kind.LIGHT_VERB}
 _RELATION_NAMES = MappingProxyType(
     {
@@ -111,6 +119,10 @@ def features_of(alignment: Alignment) -> list[float]:
         max(extra),
         bool(left.coordinators and right.coordinators and left.coordinators != right.coordinators),
         moved,
+        *_rearrangements(alignment),
+        substitutions + sum(map(len, alignment.rests)),
+        (paired - substitutions) / (paired + max(content) or 1),
+        all(any(item.kind is Kind.LIGHT_VERB for item in rest) for rest in alignment.rests),
         alignment.changed_pronouns,
         alignment.people_as_nouns,
         alignment.filled_blanks,
@@ -146,6 +158,17 @@ def least_cosine(alignment: Alignment) -> float:
         (_COSINE_OF_ONE_FORM * link.score * (link.relation is Relation.INFLECTED) for link in links),
         default=_COSINE_OF_ONE_FORM,
     )
+
+
+def _rearrangements(alignment: Alignment) -> tuple[int, int, int]:
+    """How many pairs change their slot, join different words of different kinds, and stand in another order."""
+    slots = kinds = 0
+    for one, other in alignment.pairs:
+        slots += one.slot != other.slot and max(one.kind, other.kind) <= Kind.THING
+        if min(one.kind, other.kind) >= Kind.NOUN and one.word.lemmas.keys().isdisjoint(other.word.lemmas):
+            kinds += one.kind is not other.kind and {one.kind, other.kind}.isdisjoint(_OF_ANY_KIND)
+    places = [other.place for _, other in sorted(alignment.pairs, key=lambda pair: pair[0].place)]
+    return slots, kinds, sum(before > after for before, after in pairwise(places))
 
 
 def _doubts_by_kind(alignment: Alignment) -> list[float]:

@@ -10,7 +10,7 @@ from pyreason.matching.vectors import Vectors, unit_length
 
 EXACT_LIMIT = 10_000
 _BLOCK = 50_000
-_PROBED_LISTS = 96
+_PROBED_LISTS = 200
 # The index ranks by coarse codes, so it is asked for more than is wanted.
 _SURPLUS = 2
 

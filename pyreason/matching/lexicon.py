@@ -51,15 +51,15 @@ class Word:
 
 
 class Lexicon:
-    """`numbers` gives each of WordNet's words, in lower case with spaces, its row in the shipped tables."""
+    """`numbers` gives each of WordNet's `entries`, in lower case with spaces, its row in the shipped tables."""
 
     def __init__(self) -> None:
         with np.load(WORDS_FILE) as table:
-            words = table["words"].tobytes().decode().split("\n")
+            self.entries = table["words"].tobytes().decode().split("\n")
             self._uses, self._traits = table["uses"], table["traits"].tobytes()
             irregular = table["irregular"].tobytes().decode().split("\n")
             self._given_names = frozenset(table["given_names"].tobytes().decode().split("\n"))
-        self.numbers = dict(zip(words, range(len(words)), strict=True))
+        self.numbers = dict(zip(self.entries, range(len(self.entries)), strict=True))
         self._irregular = dict(zip(irregular[::2], irregular[1::2], strict=True))
         self.word = lru_cache(_KEPT_WORDS)(self._word)
 

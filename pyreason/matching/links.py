@@ -2,11 +2,12 @@
 
 import unicodedata
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyreason.matching.lexicon import Lexicon, Word, shipped_lexicon
 from pyreason.matching.probes import DATA_FOLDER
@@ -15,6 +16,8 @@ LINKS_FILE = DATA_FOLDER / "links.npz"
 # Weaker links give a reason, but do not pair words.
 LEAST_SCORE = 0.08
 _KEPT = 100_000
+_LEAST_SYNONYM = 0.6
+_MOST_SYNONYMS = 8
 _SHORTEST_MISSPELT = 5
 _MISSPELLING_SCORE = 0.8
 _DEGREE_SCORE = 0.3
@@ -52,6 +55,23 @@ class Links:
             self._scores, self._relations = table["scores"], table["relations"]
         self._rows = lru_cache(_KEPT)(self._rows_of)
         self.between = lru_cache(_KEPT)(self._between)
+
+    def synonyms(self, word: Word) -> list[str]:
+        """The few entries most likely to mean the same as a word's likeliest lemma."""
+        if not word.parts:
+            return []
+        number = self._lexicon.numbers[max(word.lemmas, key=word.lemmas.__getitem__)]
+        ends, scores = self._strong_links
+        places = np.flatnonzero(ends == number)
+        best = places[np.argsort(-scores[places // 2], kind="stable")[:_MOST_SYNONYMS]]
+        return [self._lexicon.entries[other] for other in ends[best ^ 1].tolist()]
+
+    @cached_property
+    def _strong_links(self) -> tuple[NDArray[np.uint32], NDArray[np.float64]]:
+        """The two ends of each link side by side, and the scores."""
+        rows = np.flatnonzero(self._scores >= 100 * _LEAST_SYNONYM)
+        owners = np.repeat(np.arange(len(self._starts) - 1, dtype=np.uint32), np.diff(self._starts))
+        return np.column_stack([owners[rows], self._partners[rows]]).ravel(), self._scores[rows] / 100
 
     def _between(self, left: Word, right: Word) -> Link:
         if left is right:

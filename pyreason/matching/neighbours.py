@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,16 +11,18 @@ from numpy.typing import NDArray
 from pyreason.errors import InputError
 from pyreason.kb.store import KnowledgeBase
 from pyreason.matching.resources import Resources
-from pyreason.matching.settings import MatchSettings, Pair, Verdict
+from pyreason.matching.settings import MatchSettings, Pair, Proposer, Verdict
 from pyreason.matching.vectors import cosines
 from pyreason.progress import progress_bar
 
 if TYPE_CHECKING:
     from pyreason.matching.vocabulary import Vocabulary
 
-_SPARE_CANDIDATES = 20
+_SPARE_CANDIDATES = 8
 _BLOCK = 256
 _DECLARED = "declared in a rule file"
+
+Found: TypeAlias = tuple[NDArray[np.intp], NDArray[np.int32], NDArray[np.float64]]
 
 
 class NeighbourTable:
@@ -47,9 +49,7 @@ class NeighbourTable:
             if left != right:
                 self._declared.setdefault(left, {})[right] = self._declared.setdefault(right, {})[left] = score
 
-    def neighbours(
-        self, texts: Sequence[str], among: NDArray[np.int32] | None = None
-    ) -> tuple[NDArray[np.intp], NDArray[np.int32], NDArray[np.float64]]:
+    def neighbours(self, texts: Sequence[str], among: NDArray[np.int32] | None = None) -> Found:
         """Places in `texts`, ids and scores of the accepted matches, best first for each text, without its own symbol.
 
         `among` holds the sorted ids to choose from.
@@ -82,7 +82,7 @@ class NeighbourTable:
 
     def near_misses(self, text: str, among: NDArray[np.int32] | None = None) -> list[tuple[str, Verdict]]:
         """The symbols nearest to a text that it does not match, nearest first."""
-        _, ids, similarity = self._vocabulary.nearest([text], self._settings.neighbours + _SPARE_CANDIDATES, among)
+        _, ids, similarity = self._candidates([text], among)
         others = self._vocabulary.texts(ids)
         judged = zip(others, self._verdicts([text] * len(others), others, similarity.tolist()), strict=True)
         return [(other, verdict) for other, verdict in judged if not verdict.unifies][: self._settings.neighbours]
@@ -96,11 +96,13 @@ class NeighbourTable:
             "neighbours": self._settings.neighbours,
         }
 
-    def _accepted(
-        self, texts: Sequence[str], among: NDArray[np.int32] | None
-    ) -> tuple[NDArray[np.intp], NDArray[np.int32], NDArray[np.float64]]:
-        most = self._settings.neighbours
-        places, ids, similarity = self._vocabulary.nearest(texts, most + _SPARE_CANDIDATES, among)
+    def _candidates(self, texts: Sequence[str], among: NDArray[np.int32] | None) -> Found:
+        matcher = self.resources.matcher
+        proposed = [matcher.propose(text) for text in texts] if isinstance(matcher, Proposer) else []
+        return self._vocabulary.nearest(texts, self._settings.neighbours + _SPARE_CANDIDATES, among, proposed)
+
+    def _accepted(self, texts: Sequence[str], among: NDArray[np.int32] | None) -> Found:
+        places, ids, similarity = self._candidates(texts, among)
         lefts, rights = [texts[place] for place in places.tolist()], self._vocabulary.texts(ids)
         scores, _ = self._judged(lefts, rights, similarity.tolist())
         kept = self._unify(scores)
@@ -113,7 +115,7 @@ class NeighbourTable:
         # The sort is stable, so equal scores stay in the order of their cosines.
         order = np.lexsort((-columns[2], columns[0]))
         places = columns[0][order]
-        best = order[np.arange(len(order)) - places.searchsorted(places) < most]
+        best = order[np.arange(len(order)) - places.searchsorted(places) < self._settings.neighbours]
         return columns[0][best], columns[1][best], columns[2][best]
 
     def _declared_matches(self, texts: Sequence[str], among: NDArray[np.int32] | None) -> list[tuple[int, int, float]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from pyreason.errors import InputError
 
@@ -11,7 +11,7 @@ MATCHER_NAMES = ("calibrated", "cosine")
 CALIBRATED_THRESHOLD = 0.5
 COSINE_THRESHOLD = 0.8
 MAX_NEIGHBOURS = 1000
-# Longer texts match only themselves: encoders read no more than the start of them.
+# Encoders read no more than the start of a text.
 MAX_TEXT_LENGTH = 1000
 
 # On one machine a score repeats. Other processors round the encoder's sums differently.
@@ -39,6 +39,14 @@ class Matcher(Protocol):
 
     def judge(self, pairs: Sequence[Pair]) -> Sequence[tuple[float, str]]:
         """For each pair, a score from 0 to 1 and a short reason."""
+
+
+@runtime_checkable
+class Proposer(Protocol):
+    """A matcher may also name candidates, which are judged along with the nearest vectors."""
+
+    def propose(self, text: str) -> Sequence[str]:
+        """Texts that may match. Those that are no symbols are passed over."""
 
 
 @dataclass(frozen=True)

@@ -35,9 +35,16 @@ class Vocabulary:
         ]
 
     def nearest(
-        self, texts: Sequence[str], count: int, among: NDArray[np.int32] | None = None
+        self,
+        texts: Sequence[str],
+        count: int,
+        among: NDArray[np.int32] | None = None,
+        proposed: Sequence[Sequence[str]] = (),
     ) -> tuple[NDArray[np.intp], NDArray[np.int32], NDArray[np.float64]]:
-        """Places in `texts`, ids and cosines: for each text the `count` nearest symbols but its own, best first."""
+        """Places in `texts`, ids and cosines: for each text the `count` nearest symbols but its own, best first.
+
+        After them come the other symbols that are `proposed` for the text.
+        """
         searches = self._searches(None if among is None else among.astype(np.int32, copy=False).tobytes())
         if not searches:
             return np.empty(0, np.intp), np.empty(0, np.int32), np.empty(0)
@@ -49,8 +56,21 @@ class Vocabulary:
         similarity = np.where((ids < 0) | (ids == own[:, None]), -np.inf, cosines(queries[:, None], self._vectors(ids)))
         order = np.lexsort((ids, -similarity))[:, :count]
         ids, similarity = np.take_along_axis(ids, order, 1), np.take_along_axis(similarity, order, 1)
+        if any(proposed):
+            more = self._allowed_ids(proposed, among)
+            is_new = (more >= 0) & (more != own[:, None]) & (more[:, :, None] != ids[:, None]).all(axis=2)
+            further = np.where(is_new, cosines(queries[:, None], self._vectors(more)), -np.inf)
+            ids, similarity = np.hstack([ids, more]), np.hstack([similarity, further])
         found = np.isfinite(similarity)
         return np.nonzero(found)[0], ids[found], similarity[found]
+
+    def _allowed_ids(self, rows: Sequence[Sequence[str]], among: NDArray[np.int32] | None) -> NDArray[np.int32]:
+        """A row of ids for each row of texts, with -1 for none."""
+        ids = np.full((len(rows), max(map(len, rows))), -1, np.int32)
+        for row, texts in zip(ids, rows, strict=True):
+            found = [self.find(text) for text in dict.fromkeys(texts)]
+            row[: len(found)] = found
+        return ids if among is None else np.where(among.take(among.searchsorted(ids), mode="clip") == ids, ids, -1)
 
     def _prepare_searches(self, among: bytes | None) -> list[ExactSearch | ApproximateSearch]:
         total = self._stored + len(self._atoms)
