@@ -141,13 +141,21 @@ class Reasoner:
             return ground_program(self._theory, request, Budget(timeout, memory))
 
     def why_not(
-        self, goal: Goal, *, soft: bool = False, timeout: float | None = None, memory: float | None = None
+        self,
+        goal: Goal,
+        *,
+        score: Scoring = "prob",
+        soft: bool = False,
+        evidence: Goal | Iterable[Goal] = (),
+        timeout: float | None = None,
+        memory: float | None = None,
     ) -> "WhyNot":
         """How far each rule got, what blocked it or nearly matched, and the fewest facts that would prove the goal."""
         from pyreason.workbench.why_not.asking import why_not
 
+        request = self._request([goal], score, 1, None, soft, evidence)
         with self._lock:
-            return why_not(self._theory, self._terms([goal])[0], soft, Budget(timeout, memory))
+            return why_not(self._theory, request, Budget(timeout, memory))
 
     def verify(
         self,

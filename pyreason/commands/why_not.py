@@ -8,6 +8,7 @@ from pyreason.commands.options import memory_option, reasoner_options, soft_opti
 from pyreason.commands.reporting import finish, format_option
 
 if TYPE_CHECKING:
+    from pyreason.engine.grounding import Scoring
     from pyreason.reasoner import Reasoner
 
 
@@ -15,14 +16,29 @@ if TYPE_CHECKING:
 @click.argument("goal")
 @reasoner_options
 @soft_option
+@click.option(
+    "--score",
+    type=click.Choice(["prob", "min", "product", "energy"], case_sensitive=False),
+    default="prob",
+    show_default=True,
+)
+@click.option("--evidence", multiple=True, metavar="GOAL", help="A goal known to hold, or \\+ GOAL. Repeatable.")
 @timeout_option
 @memory_option
 @format_option
 def why_not(
-    goal: str, reasoner: "Reasoner", soft: bool, timeout: float | None, memory: float | None, output_format: str
+    goal: str,
+    reasoner: "Reasoner",
+    soft: bool,
+    score: "Scoring",
+    evidence: tuple[str, ...],
+    timeout: float | None,
+    memory: float | None,
+    output_format: str,
 ) -> None:
     """Say why GOAL has no proof, and the fewest facts that would give it one.
 
     With neither -r nor --kb, it asks the starter KB under the stock rules.
     """
-    finish(reasoner.why_not(goal, soft=soft, timeout=timeout, memory=memory), output_format)
+    found = reasoner.why_not(goal, score=score, soft=soft, evidence=evidence, timeout=timeout, memory=memory)
+    finish(found, output_format)

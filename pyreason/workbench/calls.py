@@ -8,7 +8,17 @@ from typing import Literal, NamedTuple
 from pyreason.components import strong_components
 from pyreason.language.bodies import NUMERIC_TESTS, TERM_TESTS
 from pyreason.language.program import Clause, Program
-from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, has_functor, make_term, predicate_of
+from pyreason.language.terms import (
+    Compound,
+    Predicate,
+    Term,
+    Var,
+    arguments,
+    has_functor,
+    make_term,
+    predicate_of,
+    subterms,
+)
 
 Setting = Literal["needed", "optional", "gathered", "negated"]
 """Whether a goal stands in the body itself, in one of its branches, in a `findall` or the like, or under a negation."""
@@ -66,6 +76,10 @@ def is_test(goal: Term) -> bool:
     return has_functor(goal, "\\+", 1) or (arity == 2 and (name in NUMERIC_TESTS or name in TERM_TESTS))
 
 
+def _has_mark(goal: Term) -> bool:
+    return any(has_functor(part, "~", 1) for part in subterms(goal))
+
+
 def _closure_goal(goal: str | Compound) -> Term | None:
     if not isinstance(goal, Compound) or goal.name not in _CLOSURE_CALLS:
         return None
@@ -106,6 +120,13 @@ class CallGraph:
         """Whether it has side effects, reads state or looks at unbound variables, so that a second run may differ."""
         goals = (called.goal for called in calls_in(body))
         return any(predicate_of(goal) in self._stateful or self._is_stateful(goal) for goal in goals)
+
+    def reaches_a_mark(self, body: Term) -> bool:
+        return _has_mark(body) or any(predicate_of(called.goal) in self._marked for called in calls_in(body))
+
+    @cached_property
+    def _marked(self) -> set[Predicate]:
+        return self.reaching(_has_mark)
 
     @cached_property
     def _stateful(self) -> set[Predicate]:

@@ -20,6 +20,7 @@ from pyreason.language.terms import Term
 from pyreason.language.writing import term_text
 from pyreason.proofs.proof import Proof
 from pyreason.proofs.ranking import ProofRanker
+from pyreason.workbench.calls import CallGraph
 from pyreason.workbench.unifying import numbered
 
 _CHEAP_BYTES = 16 * 2**20
@@ -43,7 +44,7 @@ class Prover:
         self.theory = theory
         self.soft = soft
         self.budget = budget
-        self._scoring = scoring
+        self.scoring = scoring
         self._found: dict[tuple[str, int], Found] = {}
 
     def find(self, goal: Term, most: int = 1) -> Found:
@@ -83,24 +84,31 @@ class Prover:
         return [found[number] for number in range(len(goals))]
 
     def best_proof(self, goal: Term) -> Proof | None:
-        """None also where each proof contradicts itself."""
+        """Under `prob`, None also where each proof contradicts itself."""
         grounded = self._grounded([goal], 1)
-        ranker = ProofRanker(grounded.best, True, self.budget)
+        ranker = ProofRanker(grounded.best, self.scoring == "prob", self.budget)
         nodes = grounded.nodes.take((-grounded.best.scores(grounded.nodes)).argsort(kind="stable"))
         return next((proof for node in nodes.tolist() for proof in ranker.proofs(node)), None)
 
     def answers(self, goal: Term | None, evidence: Sequence[Observation], proofs: int, builds_proofs: bool) -> Answers:
         """What `ask` would give. The number of proofs affects how it grounds, and so which scores are exact."""
-        request = Request(None if goal is None else [goal], self._scoring, self.soft, evidence, proofs)
+        request = Request(None if goal is None else [goal], self.scoring, self.soft, evidence, proofs)
         budget = self.budget if self.budget.time_is_stated else Budget(None, self.budget.megabytes)
         grounded = ground(self.theory, request, budget)
         answering = Answering(grounded, request if builds_proofs else replace(request, proof_count=0), budget, False)
-        context = Context(goal, self._scoring, self.soft, tuple(evidence), None, self.theory.program.templates)
+        context = Context(goal, self.scoring, self.soft, tuple(evidence), None, self.theory.program.templates)
         return answering.all_goals(context, None) if goal is None else answering.each_goal(lambda _: context, None)[0]
+
+    def may_match(self, goal: Term) -> bool:
+        return self.soft or self.calls.reaches_a_mark(goal)
+
+    @cached_property
+    def calls(self) -> CallGraph:
+        return CallGraph(self.theory.program)
 
     @cached_property
     def _chainer(self) -> Chainer:
-        return Chainer(self.theory, self.budget, self.soft, "min" if self._scoring == "min" else "product", "all")
+        return Chainer(self.theory, self.budget, self.soft, "min" if self.scoring == "min" else "product", "all")
 
     def _by_chainer(self, shape: Term, values: list[tuple[Term, ...]], most: int) -> list[Found]:
         self.budget.charge()
@@ -118,7 +126,7 @@ class Prover:
 
     def _grounded(self, goals: Sequence[Term], proofs: int) -> Grounded:
         # `prob` ranks proofs by their product too, and only it runs on a program that states evidence.
-        plain: Scoring = "min" if self._scoring == "min" else "product"
+        plain: Scoring = "min" if self.scoring == "min" else "product"
         scoring = plain if stated_evidence(self.theory.program) == [] else "prob"
         bytes_left, self.budget.bytes_left = self.budget.bytes_left, int(self.budget.megabytes * 2**20)
         grounded = ground(self.theory, Request(goals, scoring, self.soft, (), proofs), self.budget)

@@ -61,6 +61,7 @@ def test_a_mistake_is_found_once(rule, check, message):
         ":- dynamic seen/1. q :- seen(x).",
         "q :- p(X), write(X), fail. q.",
         "query(p(X)).",
+        "0.5::wet. 0.5::sun. \\+ wet :- \\+ sun.",
         "s --> [a], s. s --> [].",
     ],
 )

@@ -159,6 +159,12 @@ def test_the_command_reports_as_text_and_json(cli):
     assert unknown.exit_code == 2 and "did you mean is_a/2?" in unknown.stderr
 
 
+def test_the_score_and_the_evidence_are_those_of_ask():
+    source = "0.5::y. g :- \\+ y, y."
+    assert why_not(source, "g", score="min").answer.score == 0.5
+    assert "or the evidence" in str(why_not(source, "y", evidence="\\+ y"))
+
+
 def test_an_endless_search_is_not_reported_as_failure(cli, tmp_path):
     (tmp_path / "n.pl").write_text("n(0). n(Y) :- n(X), Y is X + 1.")
     result = cli("why-not", "n(-1)", "-r", tmp_path / "n.pl", "--timeout", "0.3", "--format", "json")

@@ -33,7 +33,7 @@ def lint(theory: Theory, skipped: list[str], soft: bool, counts: bool, budget: B
     rules = [clause for clause in clauses if clause.body != "true" and not has_functor(clause.head, "\\+", 1)]
     if not (counts and rules and len(theory.kb)):
         return LintReport(_in_order(findings, files), ())
-    counting = Counting(theory, graph, rules, soft, budget)
+    counting = Counting(theory, graph, rules, budget)
     counted = tuple(counting.counts())
     faulty = {(finding.file, finding.line) for finding in findings}
     findings += [note for note in counting.notes if (note.file, note.line) not in faulty]

@@ -13,24 +13,24 @@ from pyreason.workbench.bodies import ways_through
 from pyreason.workbench.calls import CallGraph, is_test
 from pyreason.workbench.lint.report import Finding, RuleCount
 from pyreason.workbench.prover import Prover
-from pyreason.workbench.unifying import without_marks
+from pyreason.workbench.unifying import renamed
 from pyreason.workbench.why_not.diagnosis import progress_of
 
 _SECONDS_FOR_A_RULE = 10.0
+_NEEDS_INPUT = "its callers must bind its arguments"
 
 
 class Counting:
     """Each rule is copied under a head of its own, so that the engine lists what that rule alone adds."""
 
-    def __init__(self, theory: Theory, graph: CallGraph, rules: Sequence[Clause], soft: bool, budget: Budget) -> None:
+    def __init__(self, theory: Theory, graph: CallGraph, rules: Sequence[Clause], budget: Budget) -> None:
         self.notes: list[Finding] = []
         self.cut_short: str | None = None
         self._graph = graph
         self._rules = rules
-        self._soft = soft
         self._budget = budget
         copies = (Compound(":-", (_own_head(n, arguments(rule.head)), rule.body)) for n, rule in enumerate(rules))
-        self._theory = theory.rebuilt("".join(f"{term_text(copy)} .\n" for copy in copies))
+        self._theory = theory.rebuilt("".join(f"{term_text(renamed(copy, 0))} .\n" for copy in copies))
 
     def counts(self) -> list[RuleCount]:
         counts = []
@@ -40,7 +40,9 @@ class Counting:
                 try:
                     counts.append(RuleCount(*place, *self._numbers(number, rule)))
                 except InputError as error:
-                    counts.append(RuleCount(*place, why_uncounted=error.cause))
+                    counts.append(
+                        RuleCount(*place, why_uncounted=_NEEDS_INPUT if _is_about_modes(error) else error.cause)
+                    )
                 except BudgetSpent as spent:
                     self.cut_short = str(spent)
                     counts.append(RuleCount(*place, why_uncounted=self.cut_short))
@@ -53,21 +55,22 @@ class Counting:
             raise InputError("it has side effects, or depends on when it is called")
         binding = (variables(tuple([goal for goal in goals if not is_test(goal)])) for goals in ways)
         if not all(set(bound).issuperset(variables(rule.head)) for bound in binding):
-            raise InputError("its callers must bind its arguments")
-        prover, (name, arity) = Prover(self._theory, self._soft, self._share()), predicate_of(rule.head)
+            raise InputError(_NEEDS_INPUT)
+        prover, (name, arity) = Prover(self._theory, False, self._share()), predicate_of(rule.head)
         args = tuple([Var(f"A{place}") for place in range(arity)])
         derived = _own_head(number, args)
         total = prover.find(derived, 0).total
         if not total and ways:
             self._note_stop(rule, ways[0], prover)
-        return total, *(self._stored_among(derived, make_term(other, args), prover) for other in (name, f"not_{name}"))  # type: ignore[return-value]
+        confirmed = self._stored_among(derived, make_term(name, args), prover)
+        return total, confirmed, self._stored_among(derived, make_term(f"not_{name}", args), prover)
 
     def _stored_among(self, derived: Term, fact: Term, prover: Prover) -> int | None:
         predicate, theory = predicate_of(fact), self._theory
         in_kb = predicate.arity == 2 and predicate.name in theory.kb.relations
         if not in_kb and not any(clause.is_plain_fact for clause in theory.program.definitions.get(predicate, ())):
             return None
-        return prover.find(joined([derived, Compound("stored", (without_marks(fact),))]), 0).total
+        return prover.find(joined([derived, Compound("stored", (fact,))]), 0).total
 
     def _note_stop(self, rule: Clause, goals: list[Term], prover: Prover) -> None:
         attempt = progress_of(goals, rule, prover).attempt
@@ -80,6 +83,10 @@ class Counting:
         self._budget.charge()
         most = self._budget.seconds if self._budget.time_is_stated else _SECONDS_FOR_A_RULE
         return Budget(round(min(most, self._budget.seconds_left), 1), self._budget.megabytes)
+
+
+def _is_about_modes(error: InputError) -> bool:
+    return "instantiated" in error.cause or "still has a variable" in error.cause
 
 
 def _own_head(number: int, args: tuple[Term, ...]) -> Term:

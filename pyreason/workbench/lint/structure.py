@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pyreason.engine.planning import stored_predicates
 from pyreason.engine.theory import Theory
 from pyreason.language.program import Clause
-from pyreason.language.terms import Predicate, Term, has_functor, is_ground, predicate_of
+from pyreason.language.terms import Predicate, Term, arguments, has_functor, is_ground, predicate_of
 from pyreason.language.writing import term_text
 from pyreason.workbench.bodies import looked_up, ways_through
-from pyreason.workbench.calls import Called, CallGraph
+from pyreason.workbench.calls import Called, CallGraph, is_test
 from pyreason.workbench.lint.report import Finding
 from pyreason.workbench.unifying import Bindings, marked_positions, numbered, renamed, resolved, unify
 
@@ -99,9 +99,13 @@ class DeadRules:
                 and predicate_of(goal.args[0]) not in self._program.procedural
             ):
                 return f"it needs both {term_text(goal.args[0])} and its negation"
-            if predicate.arity == 2 and predicate.name in _NEVER_OF_EQUALS and len(set(goal.args)) == 1:  # type: ignore[union-attr]
+            if (
+                predicate.arity == 2
+                and predicate.name in _NEVER_OF_EQUALS
+                and len(set(map(term_text, arguments(renamed(goal, 0))))) == 1
+            ):
                 return f"{term_text(goal)} cannot hold"
-            if predicate in self._program.definitions and predicate not in self._open:
+            if predicate in self._program.definitions and predicate not in self._open and not is_test(goal):
                 if predicate not in self._live:
                     return f"nothing can prove {predicate}, as none of its clauses can fire first"
                 if not self._fits_a_head(resolved(goal, bindings or {})):

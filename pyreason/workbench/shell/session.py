@@ -93,7 +93,8 @@ class Session:
             self._goal, self._answers = goal, None
         if self._goal is None:
             raise InputError("give a goal, or ask one first")
-        return self.reasoner.why_not(self._goal, soft=self._settings.soft, timeout=self._settings.timeout)
+        chosen = self._settings
+        return self.reasoner.why_not(self._goal, score=chosen.score, soft=chosen.soft, timeout=chosen.timeout)
 
     def _show(self, argument: str) -> str:
         answers, words = self._last_answers(), argument.lower().split()

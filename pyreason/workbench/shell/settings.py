@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from types import MappingProxyType
-from typing import get_args
+from typing import cast, get_args
 
 from pyreason.budget import DEFAULT_SECONDS
 from pyreason.engine.grounding import Scoring
@@ -25,7 +25,7 @@ class Settings:
         if name == "soft" and value in SETTING_VALUES[name]:
             return replace(self, soft=value == "on")
         if name == "score" and value in SETTING_VALUES[name]:
-            return replace(self, score=value)  # type: ignore[arg-type]
+            return replace(self, score=cast(Scoring, value))
         if name in ("proofs", "limit") and value.isdecimal() and len(value) < 10:
             return replace(self, proofs=int(value)) if name == "proofs" else replace(self, limit=int(value))
         if name == "timeout" and value.replace(".", "", 1).isdecimal() and 0 < float(value) <= 1e9:

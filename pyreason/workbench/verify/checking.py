@@ -17,7 +17,6 @@ from pyreason.matching.settings import MatchSettings
 from pyreason.progress import progress_bar
 from pyreason.proofs.energy import fact_energies
 from pyreason.proofs.proof import Proof, Step
-from pyreason.workbench.calls import CallGraph
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.verify.claims import Claim, ClaimChecker
 from pyreason.workbench.verify.reading import ProofFile, RecordedAnswer, RecordedProof, read_answers, read_proof_file
@@ -51,7 +50,6 @@ class _Verifier:
         self._steps = StepChecker(theory, file.soft, budget)
         self._prover = Prover(theory, file.soft, budget, file.scoring)
         self._claim_checker = ClaimChecker(self._prover)
-        self._calls = CallGraph(theory.program)
         self._seen: set[object] = set()
         self._claims: dict[Claim, Remark] = {}
         self._faults: list[Remark] = []
@@ -134,7 +132,7 @@ class _Verifier:
             return
         if step.kind == "proposed":
             self._unchecked.append(replace(place, cause="it rests on a model, not on the rules and facts"))
-        elif step.kind in ("negation", "builtin") and self._calls.depends_on_the_moment(step.goal):
+        elif step.kind in ("negation", "builtin") and self._prover.calls.depends_on_the_moment(step.goal):
             self._object(place, "it has side effects, or depends on when it is called", True)
         elif step.kind in ("match", "negation", "builtin"):
             self._claims.setdefault(claim, place)

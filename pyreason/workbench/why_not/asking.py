@@ -1,15 +1,19 @@
 """Puts together all that can be said about a goal's failure."""
 
+from collections.abc import Sequence
+
 from pyreason.budget import Budget, BudgetSpent
+from pyreason.engine.grounding import Request
 from pyreason.engine.planning import stored_predicates
 from pyreason.engine.theory import Theory
+from pyreason.language.observations import Observation
 from pyreason.language.terms import Compound, Predicate, Term, arguments, map_leaves, subterms
 from pyreason.workbench.calls import calls_in
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.spelling import Spelling
 from pyreason.workbench.unifying import as_written, renamed
 from pyreason.workbench.why_not.diagnosis import Diagnosis
-from pyreason.workbench.why_not.findings import Failure, WhyNot
+from pyreason.workbench.why_not.findings import CONTRADICTORY, Failure, WhyNot
 from pyreason.workbench.why_not.nearby import Nearby
 from pyreason.workbench.why_not.repairs import Repairs
 from pyreason.workbench.why_not.rules import Rules
@@ -18,14 +22,14 @@ _MOST_SUGGESTIONS = 3
 _MOST_RESPELLINGS_TRIED = 20
 _MOST_WEAKENERS = 5
 _SECONDS_FOR_REPAIRS = 3.0
-_CONTRADICTORY = "each derivation contradicts itself or the evidence, so its probability is 0"
 
 
-def why_not(theory: Theory, goal: Term, soft: bool, budget: Budget) -> WhyNot:
-    found, prover = WhyNot(goal), Prover(theory, soft, budget)
+def why_not(theory: Theory, request: Request, budget: Budget) -> WhyNot:
+    (goal,) = request.goals or ()
+    found, prover = WhyNot(goal), Prover(theory, request.soft, budget, request.scoring)
     try:
         if prover.find(goal).total:
-            _explain_answer(found, prover)
+            _explain_answer(found, prover, request.evidence)
         else:
             _explain_failure(found, prover)
     except BudgetSpent as spent:
@@ -33,18 +37,17 @@ def why_not(theory: Theory, goal: Term, soft: bool, budget: Budget) -> WhyNot:
     return found
 
 
-def _explain_answer(found: WhyNot, prover: Prover) -> None:
-    answers = prover.answers(found.goal, (), 1, True)
+def _explain_answer(found: WhyNot, prover: Prover, evidence: Sequence[Observation]) -> None:
+    answers = prover.answers(found.goal, evidence, 1, True)
     found.cut_short = answers.cut_short
-    if answers and (answers[0].score or answers[0].bounds):
+    if answers and (answers[0].score or answers[0].bounds or answers.context.scoring != "prob"):
         found.answer = answers[0]
         steps = [step for proof in found.answer.proofs for step in proof.steps()]
         doubts = sorted((s for s in steps if s.kind == "negation" and s.probability < 1), key=lambda s: s.probability)
         denied = [arguments(step.goal)[0] for step in doubts[:_MOST_WEAKENERS]]
         found.weakened_by = [*filter(None, map(prover.best_proof, denied))]
     elif answers.complete:
-        found.failure = Failure(found.goal, _CONTRADICTORY)
-        _repair(found, prover, Rules(prover.theory.program), Nearby(prover))
+        found.failure = Failure(found.goal, CONTRADICTORY)
 
 
 def _explain_failure(found: WhyNot, prover: Prover) -> None:

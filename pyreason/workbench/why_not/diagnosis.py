@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pyreason.errors import InputError
-from pyreason.language.program import Clause, Program
+from pyreason.language.program import Clause
 from pyreason.language.terms import (
     Compound,
     Predicate,
@@ -16,11 +16,10 @@ from pyreason.language.terms import (
     joined,
     predicate_of,
     substitute,
-    subterms,
     variables,
 )
 from pyreason.workbench.bodies import has_free_order, in_asking_order, looked_up, ways_through
-from pyreason.workbench.calls import CallGraph, is_test
+from pyreason.workbench.calls import is_test
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.unifying import Bindings, as_written, numbered, renamed, resolved, unify
 from pyreason.workbench.why_not.findings import Attempt, Failure
@@ -76,7 +75,7 @@ def _never_meet(held: Sequence[Term], goal: Term, prover: Prover) -> bool:
     """
     plan, args = prover.theory.plan, arguments(goal)
     is_derived = predicate_of(goal) in plan.datalog and not plan.relations[predicate_of(goal)].is_lookup
-    if prover.soft or not is_derived or not any(map(is_ground, args)) or _may_match(prover.theory.program, goal):
+    if not is_derived or not any(map(is_ground, args)) or prover.may_match(goal):
         return False
     shared = tuple(set(variables(goal)).intersection(variables(tuple(held))))
     values = []
@@ -86,15 +85,6 @@ def _never_meet(held: Sequence[Term], goal: Term, prover: Prover) -> bool:
             return False
         values.append({substitute(shared, bindings_between(asked, instance)) for instance in found.best})
     return values[0].isdisjoint(values[1])
-
-
-def _may_match(program: Program, goal: Term) -> bool:
-    """What a weak mark matches depends on what the caller binds."""
-    return _has_mark(goal) or predicate_of(goal) in CallGraph(program).reaching(_has_mark)
-
-
-def _has_mark(goal: Term) -> bool:
-    return any(has_functor(part, "~", 1) for part in subterms(goal))
 
 
 def _cause_beyond_body(clause: Clause | None) -> str:
@@ -171,7 +161,6 @@ class Diagnosis:
         """The ways after the best are shown only where a negation or a weak match stops them."""
         if has_functor(call, "\\+", 1):
             return Failure(as_written(call), blocker=self._prover.best_proof(call.args[0]))
-        may_be_weak = self._prover.soft or _has_mark(call)
         is_known = predicate_of(looked_up(call)) in self._prover.theory.plan.known
-        near = self._nearby.near_matches(call) if may_be_weak and is_known else []
+        near = self._nearby.near_matches(call) if is_known else []
         return Failure(as_written(call), near_matches=near) if near else None

@@ -8,6 +8,8 @@ from pyreason.language.program import Clause
 from pyreason.language.terms import Term
 from pyreason.proofs.proof import Proof
 
+CONTRADICTORY = "each derivation contradicts itself or the evidence, so its probability is 0"
+
 
 @dataclass(frozen=True)
 class NearMatch:

@@ -29,6 +29,7 @@ from pyreason.workbench.why_not.rules import Rules
 
 SOLUTIONS_KEPT = 20
 _DEEPEST_RECURSION = 4
+_SOLUTIONS_MATCHED = 3
 _MOST_ASSUMED = 12
 # Effort counts steps and not time, so that the result is the same on every machine.
 _EFFORT = 800
@@ -108,14 +109,14 @@ class Planner:
                 yield rest.bound(bindings)
         elif has_functor(goal, "possibly", 1):
             yield from (_with_goals(rest, way, above) for way in ways_through(goal.args[0]))
-        elif predicate not in theory.plan.known:
+        elif is_test(goal) or predicate not in theory.plan.known:
             yield from self._past_test(rest, goal, above, set(variables(plan.assumed)) - bound)
         else:
             is_costly = looked_up(goal) is goal and self._rules.of(predicate) and self._is_large
             if is_costly and predicate in theory.plan.delegated and not is_anchored(goal, bound):
                 self.is_exhaustive = False
             elif held := self._held(rest, goal):
-                yield held
+                yield from held
                 if is_ground(goal):
                     return
             yield from self._assuming(rest, without_marks(looked_up(goal)))
@@ -127,7 +128,7 @@ class Planner:
         if not unsettled.isdisjoint(variables(goal)):
             yield waiting
         elif held := self._held(plan, goal):
-            yield held
+            yield from held
         elif has_functor(goal, "\\+", 1):
             # What blocks a negation may rest on another negation, which a new fact can make fail.
             for solution in self.solutions(connected(goal, plan.held)[:-1] or ["true"])[:1]:
@@ -140,14 +141,17 @@ class Planner:
         elif not is_test(goal) and plan.assumed:
             yield waiting
 
-    def _held(self, plan: Plan, goal: Term) -> Plan | None:
+    def _held(self, plan: Plan, goal: Term) -> list[Plan]:
         group = connected(goal, plan.held)
-        if not self._find(joined(group)).total:
-            return None
+        apart = plan._replace(held=tuple([other for other in plan.held if other not in group]))
+        if len(group) > 1 and self._is_large and any(map(self._prover.may_match, group)):
+            # A weak join over every solution so far would have thousands of phrases matched.
+            self.is_exhaustive &= self._find(joined(group[:-1])).total <= _SOLUTIONS_MATCHED
+            best = self.solutions(group[:-1])[:_SOLUTIONS_MATCHED]
+            return [after for one in best for after in self._held(apart.bound(one), resolved(goal, one))]
         if self._find(joined(group)).total > 1:
-            return plan._replace(held=(*plan.held, goal))
-        others = tuple([other for other in plan.held if other not in group])
-        return plan._replace(held=others).bound(self.solutions(group)[0])
+            return [plan._replace(held=(*plan.held, goal))]
+        return [*map(apart.bound, self.solutions(group))]
 
     def _assuming(self, plan: Plan, fact: Term) -> Iterator[Plan]:
         # `ok([])` beside a rule is the end of a recursion, not a table that could hold `ok([b])`.

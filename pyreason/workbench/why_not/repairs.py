@@ -114,7 +114,7 @@ class Repairs:
         prover.budget.charge()
         try:
             theory = prover.theory.rebuilt("".join(f"{term_text(fact)}.\n" for fact in facts))
-            return Prover(theory, prover.soft, prover.budget).best_proof(self._goal) is not None
+            return Prover(theory, prover.soft, prover.budget, prover.scoring).best_proof(self._goal) is not None
         except InputError:  # Such as a cycle through negation that the new facts close.
             return False
 

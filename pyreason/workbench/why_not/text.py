@@ -7,7 +7,7 @@ from pyreason.explain.captions import counted, figure, score_caption, visible
 from pyreason.language.terms import Term
 from pyreason.language.writing import atom_text, term_text
 from pyreason.proofs.proof import Proof
-from pyreason.workbench.why_not.findings import Attempt, Failure, NearMatch, SimilarFacts, WhyNot
+from pyreason.workbench.why_not.findings import CONTRADICTORY, Attempt, Failure, NearMatch, SimilarFacts, WhyNot
 
 _MOST_ATTEMPTS = 20
 
@@ -102,7 +102,8 @@ def _missing_lines(found: WhyNot) -> list[str]:
         return ["The search for facts that would make it true was stopped; --timeout gives it longer."]
     if not found.missing_facts:
         limits = "" if found.is_fewest else ", within the limits of the search"
-        return [f"No facts were found that would make it true{limits}."] if not found.cut_short else []
+        is_searched = not found.cut_short and not (found.failure and found.failure.cause == CONTRADICTORY)
+        return [f"No facts were found that would make it true{limits}."] if is_searched else []
     size, lines = (
         len(found.missing_facts[0]),
         [f"  {'. '.join(map(term_text, facts))}." for facts in found.missing_facts],
