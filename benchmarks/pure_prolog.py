@@ -73,7 +73,8 @@ PROGRAMS = {
         more(A, V) --> [+], term(B), { C is A + B }, more(C, V).
         more(V, V) --> [].
         term(N) --> [N], { integer(N) }.
-        term(V) --> ['('], sum(V), [')'].
+        term(V) --> token('('), sum(V), token(')').
+        token(T) --> [T].
         main(V) :-
             findall(T, (between(1, 500, I), member(T, ['(', I, +, 1, ')', +])), Ts), append(Ts, [0], All),
             forall(between(1, 2000, _), phrase(sum(_), All)), phrase(sum(V), All).

@@ -17,6 +17,9 @@ rewritten((Branch ; Else), '$if'(->, If, Then, Else)) :- nonvar(Branch), Branch 
 rewritten((Branch ; Else), '$soft'(If, Then, Else)) :- nonvar(Branch), Branch = (If *-> Then).
 rewritten((If -> Then), '$if'(->, If, Then, fail)).
 rewritten((If *-> Then), (call(If), Then)).
+rewritten(stored(Goals), call(Simpler)) :-
+    nonvar(Goals),
+    (   Goals = (A, B) -> Simpler = (stored(A), stored(B)) ; Goals = (A ; B), Simpler = (stored(A) ; stored(B)) ).
 rewritten(possible(Goal), possibly(Goal)).
 rewritten(phrase(Body, List), phrase(Body, List, [])).
 rewritten(phrase(Body, List, Rest), call((Before = List, After = Rest, Goal))) :-

@@ -40,7 +40,8 @@ supplied(Name, [_|_], refuse('ProbLog''s ~w is not supported', [Name])) :-
 
 %!  in_problog(+Goal, -Code) is semidet.
 %   Goal is a built-in that means something else in a ProbLog program.
-in_problog(Result is Expression, (Code, (integer(Value) -> Result = Value ; pyreason_problog:rounded(Value, Result)))) :-
+in_problog(Result is Expression,
+           (Code, (integer(Value) -> Result = Value ; pyreason_problog:rounded(Value, Result)))) :-
     evaluation([Expression], [Python], Value is Python, Code).
 in_problog(Comparison, Code) :-
     Comparison =.. [Name, Left, Right],

@@ -107,7 +107,8 @@ negation(Goal, Context, Item, Code) :-
 
 special(call(Goal), _, Item, pyreason_calling:solved(Goal, Item)) :-
     var(Goal).
-special(stored(Goal), _, Item, pyreason_calling:chained(stored(Goal), Item)).
+special(stored(Goal), _, Item, pyreason_calling:chained(stored(Goal), Item)) :-
+    \+ rewritten(stored(Goal), _).
 special(call(Goal), Context, Item, (call(Code), pyreason_calling:as_one(Goal, Items, Item))) :-
     recorded_body(Goal, Context, Items, Code).
 special(Goal, Context, Item, (Before = List, After = Rest, Code, Step)) :-

@@ -11,8 +11,6 @@ seen, the call first runs as plain Prolog, watched for a loop; only a predicate 
 
 :- thread_local loops/2.
 
-calls_between_checks(32).
-
 %!  enter(+Style, ?Goal, -Left, -Watch, :Plain, :Tabled) is nondet.
 %   Plain and Tabled both solve Goal. The styles are described in pyreason/engine/prolog/recursion.py.
 enter(Style, Goal, Left, Watch, Plain, Tabled) :-
@@ -24,7 +22,7 @@ enter(Style, Goal, Left, Watch, Plain, Tabled) :-
         catch(Plain, '$pyreason'(loops), after_loop(Name, Arity, Bag, Tabled))
     ).
 
-prefers_tabling(flat, Goal) :- ( \+ order_is_seen ; ground(Goal) ).
+prefers_tabling(tabled, Goal) :- ( \+ order_is_seen ; ground(Goal) ).
 prefers_tabling(repeating, _) :- \+ order_is_seen.
 
 order_is_seen :-
@@ -32,9 +30,13 @@ order_is_seen :-
 
 first_watch(generating, _, ticks(Allowance)) :- !,
     (   order_is_seen -> Allowance = 50_000_000 ; Allowance = 200_000 ).
-first_watch(repeating, 1_000_000_000_000, watch(0, 1, _, _)) :- !.
-first_watch(_, Left, watch(0, 1, _, _)) :-
-    calls_between_checks(Left).
+first_watch(Style, Left, watch(0, 1, _, Left)) :-
+    calls_between_checks(Style, Left).
+
+calls_between_checks(tabled, 0).
+calls_between_checks(building, 0).
+calls_between_checks(linear, 32).
+calls_between_checks(repeating, 1_000_000_000_000).
 
 tabled(Goal) :-
     nb_setval(pyreason_has_tables, true),
@@ -60,8 +62,7 @@ descend(watch(Remaining, Span, Earlier, Stride), Goal, Left, Deeper) :-
     ;   Remaining == 0
     ->  copy_term(Goal, Copy),
         '$term_size'(Goal, _, Cells),
-        calls_between_checks(Fewest),
-        Left is max(Fewest, Cells // 4),
+        Left is max(Stride, Cells // 64),
         Twice is 2 * Span,
         Deeper = watch(Twice, Twice, Copy, Left)
     ;   Fewer is Remaining - 1, Left = Stride, Deeper = watch(Fewer, Span, Earlier, Stride)

@@ -1,5 +1,7 @@
 :- module(pyreason_tables,
-          [start_tables/0, forget_tables/0, tabled/4, untabled/4, negated/4, isolated/2, answer_so_far/2, completed_by/2]).
+          [ start_tables/0, forget_tables/0, tabled/4, untabled/4, negated/4, isolated/2, answer_so_far/2,
+            completed_by/2
+          ]).
 
 /** <module> Tabling that records derivations
 
@@ -151,12 +153,15 @@ close_down_to(Leader, State) :-
     ;   true
     ).
 
+% Finds every derivation, except that a negation is settled by one that is sure.
 run(Goal, Table, Target) :-
     (   reset(Goal, waits(Awaited, Call, Atom), Continuation),
         (   Continuation == 0 -> found(Target, Table)
         ;   suspend(Awaited, Table, resume(Call, Atom, Continuation, Target))
         ),
-        fail
+        Target = any(_),
+        is_sure(Table)
+    ->  true
     ;   true
     ).
 

@@ -127,6 +127,15 @@ ACCEPTED = {
         round(X) :- between(0, 4, X), Y is (X + 1) mod 5, round(Y).
         query(fib(60, _)). query(round(_)).
     """,
+    "certain search is tabled": """
+        0.5::open.
+        step(at(X, Y), at(A, Y)) :- X < 20, A is X + 1.
+        step(at(X, Y), at(X, B)) :- Y < 20, B is Y + 1.
+        reach(at(20, 20)).
+        reach(at(X, Y)) :- step(at(X, Y), Next), reach(Next).
+        q :- open, reach(at(0, 0)).
+        query(q).
+    """,
     "arithmetic": """
         v(1, X) :- X is 4 / 2.
         v(2, X) :- X is -7 // 2.

@@ -170,7 +170,9 @@ PROGRAMS = {
         t({a, b}).
     """,
     "own versions of library predicates": """
+        :- use_module(library(lists), [append/3 as join]).
         append(a, b, c).
+        t(L) :- join([1], [2], L).
         member(X, only(X)).
         t(X-Y) :- append(X, Y, _).
         t(X) :- member(X, only(one)).

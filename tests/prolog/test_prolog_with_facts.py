@@ -47,6 +47,13 @@ def test_a_prolog_rule_extends_a_stored_relation(over_kb):
     }
 
 
+def test_stored_reads_only_facts(over_kb):
+    reasoner = over_kb("is_a(rex, X) :- atom_concat(d, og, X). up(f(X), Z) :- stored((is_a(X, Y), is_a(Y, Z))).")
+    assert scores(reasoner.ask("up(X, Z)")) == {"up(f(dog), animal)": 0.8}
+    with pytest.raises(InputError, match="stored/1 needs a goal"):
+        reasoner.ask("stored(_)")
+
+
 def test_a_choice_is_shared_between_the_grounders(over_kb):
     reasoner = over_kb("0.5::liked(X) :- is_a(X, mammal). also(f(X)) :- liked(X).")
     assert scores(reasoner.ask("also(f(dog))", evidence="liked(dog)")) == {"also(f(dog))": 1}

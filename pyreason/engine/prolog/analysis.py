@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from enum import Flag, auto
 
 from pyreason.components import strong_components
-from pyreason.engine.prolog.calls import Call, CallFinder
+from pyreason.engine.prolog.calls import CallFinder
 from pyreason.engine.prolog.definitions import Definitions
 from pyreason.engine.prolog.loading import RuleBase
-from pyreason.engine.prolog.recursion import style_of
+from pyreason.engine.prolog.recursion import Outline, style_of
 from pyreason.errors import InputError
 from pyreason.language.program import Clause
 from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, has_functor, predicate_of
@@ -43,7 +43,7 @@ class Trait(Flag):
 @dataclass(slots=True)
 class _Summary:
     traits: Trait = Trait.NONE
-    clauses: list[tuple[Term, list[Call]]] = field(default_factory=list)
+    clauses: list[Outline] = field(default_factory=list)
     callees: dict[Predicate, None] = field(default_factory=dict)
 
 
@@ -54,6 +54,7 @@ class Analysis:
         self._rule_base = rule_base
         self._definitions = definitions
         self._is_wary = is_wary
+        self._is_weighted = any(clause.probability is not None for clause in rule_base.program.clauses)
         self._finder = CallFinder(definitions.predicates.__contains__, rule_base.reader.modes)
         self._summaries = {predicate: _Summary() for predicate in sorted(definitions.predicates)}
         for predicate, summary in self._summaries.items():
@@ -84,11 +85,11 @@ class Analysis:
             for head, body, origin in self._definitions.rules(predicate):
                 if not isinstance(origin, Clause) or origin.probability is not None:
                     summary.traits |= Trait.UNCERTAIN
-                self._note(head, body, summary)
+                self._note(head, body, summary, isinstance(origin, Clause) and "-->" in origin.text)
 
-    def _note(self, head: Term, body: Term, summary: _Summary) -> None:
+    def _note(self, head: Term, body: Term, summary: _Summary, is_grammar: bool = False) -> None:
         calls = [] if body == "true" else list(self._finder.calls(body))
-        summary.clauses.append((head, calls))
+        summary.clauses.append(Outline(head, calls, is_grammar))
         for goal, _ in calls:
             if isinstance(goal, Var):
                 summary.traits |= Trait.UNCERTAIN if self._is_wary else Trait.NONE
@@ -119,7 +120,7 @@ class Analysis:
         for predicate in (*group, *(callee for member in group for callee in self.callees(member))):
             traits |= self._summaries[predicate].traits
         clauses = [clause for member in group for clause in self._summaries[member].clauses]
-        calls = [call for _, own in clauses for call in own]
+        calls = [call for clause in clauses for call in clause.calls]
         inner = [call for call in calls if not isinstance(call.goal, Var) and predicate_of(call.goal) in members]
         is_declared = any(member in self._rule_base.tabled for member in group)
         has_effects = bool(traits & (Trait.CHANGES | Trait.WRITES))
@@ -128,7 +129,7 @@ class Analysis:
         style = (
             "plain"
             if is_procedural or is_dynamic or not inner
-            else style_of(clauses, members, self._rule_base.is_problog)
+            else style_of(clauses, members, self._rule_base.is_problog, self._is_weighted)
         )
         if (style != "plain" or is_declared) and any(call.is_guarded for call in inner):
             # Native tabling cannot wait for a table to be complete, nor find a cycle through negation.
@@ -144,7 +145,13 @@ class Analysis:
                 self.kinds[member] = Compound("uncertain", ("untabled" if is_procedural else "tabled",))
                 continue
             is_opaque = Trait.CHANGES in traits or member in self._rule_base.dynamic or modes
-            replay = "opaque" if is_opaque else "tabled" if style in ("flat", "building") or is_declared else "untabled"
+            replay = (
+                "opaque"
+                if is_opaque
+                else "tabled"
+                if style in ("tabled", "building", "linear") or is_declared
+                else "untabled"
+            )
             own_style = Compound("declared", (modes or (),)) if is_declared else style
             self.kinds[member] = Compound("certain", (own_style, number, replay))
 

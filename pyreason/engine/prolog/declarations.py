@@ -1,7 +1,9 @@
 """What the arguments of directives name."""
 
+from collections.abc import Iterator
+
 from pyreason.errors import InputError
-from pyreason.language.terms import Compound, Predicate, String, Term, Var, has_functor, operands, subterms
+from pyreason.language.terms import Compound, Predicate, String, Term, Var, has_functor, make_term, operands, subterms
 from pyreason.language.writing import term_text
 
 _CHANGING = frozenset({"assert", "asserta", "assertz", "retract", "retractall"})
@@ -29,6 +31,18 @@ def indicated(named: Term) -> dict[Predicate, tuple[Term, ...]]:
         case Compound(name, modes) if name != "/" and all(isinstance(m, Var) or m in _TABLE_MODES for m in modes):
             return {Predicate(name, len(modes)): modes}
     raise InputError(f"expected Name/Arity or the tabling modes min, max, sum, first and last, not {term_text(named)}")
+
+
+def renamings(module: Term, imports: Term) -> Iterator[Term]:
+    """A clause for each `Name/Arity as Other` in a list of imports."""
+    for part in subterms(imports):
+        match part:
+            case Compound("as", (Compound("/", (str(name), int(arity))), str(other))) if other != name:
+                args = tuple(Var(f"A{place}") for place in range(arity))
+                goal = make_term(name, args)
+                if has_functor(module, "library", 1):
+                    goal = Compound(":", (path_text(module.args[0]).replace("/", "_"), goal))
+                yield Compound(":-", (make_term(other, args), goal))
 
 
 def changed_heads(term: Term) -> list[Term]:

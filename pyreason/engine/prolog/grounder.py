@@ -31,7 +31,8 @@ class PrologGrounder:
         self._chainer = chainer
         self._wants_proofs = wants_proofs
         self._subquery = partial(_subquery, theory, chainer.budget, chainer.soft, depth + 1)
-        self._is_wary = theory.rule_base.is_problog
+        # To start again with other code would lose what earlier questions have asserted.
+        self._is_wary = theory.rule_base.is_problog or bool(theory.rule_base.dynamic and len(theory.kb))
         self._sessions: list[tuple[Session, Transcriber]] = []
 
     @property

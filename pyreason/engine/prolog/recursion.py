@@ -18,11 +18,12 @@ from pyreason.language.terms import (
     variables,
 )
 
-Style: TypeAlias = Literal["plain", "flat", "building", "generating", "repeating"]
+Style: TypeAlias = Literal["plain", "tabled", "building", "linear", "generating", "repeating"]
 """
 - `plain` runs as Prolog does: each round of calls is on a smaller term or a changed counter, so none repeats.
-- `flat` is tabled, unless the order of its answers can be seen. Then it runs as `building` does.
+- `tabled` is tabled, unless the order of its answers can be seen. Then it runs as `building` does.
 - `building` runs as Prolog does, and is tabled once a call repeats.
+- `linear` is as `building`, with only arithmetic after each recursive call. A loop soon runs deep, so few are checked.
 - `generating` computes each answer from an earlier one. It is lazy for a while, and then tabled.
 - `repeating` is a program's own `repeat/0`. It is tabled only if its repeated answers cannot be seen.
 """
@@ -31,22 +32,30 @@ _ARITHMETIC = NUMERIC_TESTS | {"is"}
 _STEPS = frozenset({"+", "-", "*", "/", "//", ">>"})
 
 
+class Outline(NamedTuple):
+    """What is known of a clause."""
+
+    head: Term
+    calls: Sequence[Call]
+    is_grammar: bool
+
+
 class _Recursion(NamedTuple):
     head: Term
     before: Sequence[Term]
     goal: Term
     after: Sequence[Term]
+    is_grammar: bool
 
 
-def style_of(clauses: Sequence[tuple[Term, Sequence[Call]]], group: Collection[Predicate], is_problog: bool) -> Style:
-    """Each clause is given as its head and its calls. ProbLog tables everything, and its programs may count on it."""
-    recursions = [
-        _Recursion(head, [goal for goal, _ in calls[:place]], call.goal, [goal for goal, _ in calls[place + 1 :]])
-        for head, calls in clauses
-        for place, call in enumerate(calls)
-        if predicate_of(call.goal) in group
-    ]
-    if len(clauses) == 2 and clauses[0] == (recursions[0].goal, []) and len(clauses[1][1]) == 1:
+def style_of(clauses: Sequence[Outline], group: Collection[Predicate], is_problog: bool, is_weighted: bool) -> Style:
+    """ProbLog tables everything, and its programs may count on that, above all those with probabilities."""
+    recursions = []
+    for head, calls, is_grammar in clauses:
+        goals = [call.goal for call in calls]
+        places = [place for place, goal in enumerate(goals) if predicate_of(goal) in group]
+        recursions += [_Recursion(head, goals[:i], goals[i], goals[i + 1 :], is_grammar) for i in places]
+    if [len(each.calls) for each in clauses] == [0, 1] and clauses[0].head == recursions[0].goal:
         return "repeating"
     level = [each for each in recursions if not _descends(each)]
     cyclic = _on_cycles(level) + [each for each in level if _may_grow(each, group)]
@@ -54,13 +63,20 @@ def style_of(clauses: Sequence[tuple[Term, Sequence[Call]]], group: Collection[P
         return "generating"
     earlier = {predicate_of(goal) for each in recursions for goal in each.before}
     branches, searches = not earlier.isdisjoint(group), any(name not in _ARITHMETIC for name, _ in earlier)
-    if all(map(_is_flat, recursions)) and (
-        branches or (searches and is_problog) or (cyclic and ("is", 2) not in earlier)
-    ):
-        return "flat"
-    if cyclic:
-        return "building"
-    return "flat" if is_problog and branches and not any(map(_has_consumed, recursions)) else "plain"
+    is_flat = all(map(_is_flat, recursions))
+    gains_by_tabling = (
+        is_flat and (branches or (bool(cyclic) and ("is", 2) not in earlier)),
+        bool(_on_cycles([each for each in level if not each.before])),
+        is_problog and is_flat and searches,
+        is_problog and branches and not cyclic and not any(each.is_grammar for each in recursions),
+        is_weighted and (bool(cyclic) or searches or len(recursions) > 1),
+    )
+    if any(gains_by_tabling):
+        return "tabled"
+    if not cyclic:
+        return "plain"
+    is_linear = all(predicate_of(goal).name in _ARITHMETIC for each in recursions for goal in each.after)
+    return "linear" if is_linear else "building"
 
 
 def _on_cycles(recursions: Sequence[_Recursion]) -> list[_Recursion]:
@@ -74,7 +90,8 @@ def _on_cycles(recursions: Sequence[_Recursion]) -> list[_Recursion]:
 
 def _may_grow(recursion: _Recursion, group: Collection[Predicate]) -> bool:
     """Whether it may undo the descent of another call."""
-    return not _is_flat_goal(recursion.goal) or any(predicate_of(goal) not in group for goal in recursion.before)
+    is_passed_on = _is_flat_goal(recursion.goal) and all(predicate_of(goal) in group for goal in recursion.before)
+    return not (is_passed_on or recursion.is_grammar)
 
 
 def _generates(recursion: _Recursion) -> bool:
@@ -92,8 +109,8 @@ def _is_flat(recursion: _Recursion) -> bool:
 
 
 def _descends(recursion: _Recursion) -> bool:
-    if _is_left_recursive(recursion):
-        return False
+    if recursion.is_grammar:
+        return bool(recursion.before)
     whole = {arg for arg in arguments(recursion.head) if isinstance(arg, Var)}
     changed = set(variables(recursion.head)) - whole
     for goal in recursion.before:
@@ -104,20 +121,4 @@ def _descends(recursion: _Recursion) -> bool:
                 changed.update([result] if name in _STEPS and start in whole and step else [])
             case Compound("succ", (Var(), Var())):
                 changed.update(set(variables(goal)) - whole)
-    return any(isinstance(arg, Var) and arg in changed for arg in arguments(recursion.goal)) or _has_consumed(recursion)
-
-
-def _is_left_recursive(recursion: _Recursion) -> bool:
-    """Whether it has the form of a grammar rule that has read nothing yet, and has more to read."""
-    given, passed = arguments(recursion.head)[-2:], arguments(recursion.goal)[-2:]
-    is_threaded = all(isinstance(arg, Var) for arg in given + passed) and len({*given, *passed}) == 3
-    return is_threaded and given[0] == passed[0] and not recursion.before
-
-
-def _has_consumed(recursion: _Recursion) -> bool:
-    """Whether it has the form of a grammar rule that has read a word by now."""
-    given, passed = arguments(recursion.head)[-2:], arguments(recursion.goal)[-2:]
-    is_threaded = all(isinstance(arg, Var) for arg in given + passed) and len({*given, *passed[:1]}) == 3
-    return is_threaded and any(
-        has_functor(goal, "=", 2) and has_functor(goal.args[1], "[|]", 2) for goal in recursion.before
-    )
+    return any(isinstance(arg, Var) and arg in changed for arg in arguments(recursion.goal))

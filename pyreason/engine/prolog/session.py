@@ -13,7 +13,8 @@ from pyreason.engine.prolog.job import Job, Purpose
 from pyreason.engine.prolog.log import Log
 from pyreason.engine.prolog.wire import decoded
 from pyreason.errors import InputError
-from pyreason.language.terms import Compound, Predicate, Term, Var, has_functor, is_ground, unmarked
+from pyreason.language.terms import Compound, Predicate, Term, Var, has_functor, is_ground, predicate_of, unmarked
+from pyreason.language.writing import term_text
 
 Subquery = Callable[[Term, Sequence[Term]], list[tuple[Term, float]]]
 
@@ -60,8 +61,7 @@ class Session:
             case "adopt":
                 return self.code.adopt(decoded(details[0]))
             case "chain":
-                solutions = self._chainer.solve(_flattened(decoded(details[0])))
-                return self._with_items(solutions.goals(np.arange(len(solutions.nodes))), solutions.nodes.tolist())
+                return self._chained(decoded(details[0]))
             case "match":
                 matches = self._chainer.matches(details[0])
                 return self._with_items([text for text, _ in matches], [node for _, node in matches])
@@ -69,6 +69,12 @@ class Session:
                 goal, *evidence = map(decoded, details[0][1:])
                 return tuple(Compound("-", pair) for pair in self._subquery(goal, evidence))
         return None
+
+    def _chained(self, goal: Term) -> Term:
+        if has_functor(goal, "stored", 1) and predicate_of(goal.args[0]) not in self._chainer.plan.known:
+            raise InputError(f"stored/1 needs a goal on a predicate that has facts, not {term_text(goal.args[0])}")
+        solutions = self._chainer.solve(_flattened(goal))
+        return self._with_items(solutions.goals(np.arange(len(solutions.nodes))), solutions.nodes.tolist())
 
     def _with_items(self, terms: Sequence[Term], nodes: list[int]) -> Term:
         if self._chainer.cut_short is not None:

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from pyreason.engine.prolog.declarations import changed_heads, indicated, path_text
+from pyreason.engine.prolog.declarations import changed_heads, indicated, path_text, renamings
 from pyreason.engine.prolog.files import csv_facts, sqlite_facts, text_of
 from pyreason.engine.prolog.libraries import Libraries, without_aggregate
 from pyreason.engine.prolog.reading import Reader, Sentence, value_of
@@ -127,8 +127,10 @@ class Loader:
         match directive:
             case tuple():
                 self._load(directive, file, folder)
-            case Compound("use_module", (_, tuple(names))) if any(has_functor(each, "as", 2) for each in names):
-                raise InputError("importing a predicate under another name (as) is not supported")
+            case Compound("use_module", (named, imports)):
+                self._load(named, file, folder)
+                for clause in renamings(named, imports):
+                    self._add_clauses(Sentence(clause, line, f"{term_text(clause)}."), file)
             case Compound("csv_load", (named, predicate)):
                 name = str(Path(file).parent / path_text(named))
                 self._load_table(csv_facts(folder / path_text(named), name, path_text(predicate)), name)
