@@ -34,6 +34,24 @@ def test_a_long_markov_chain():
     assert by_pyreason(Reasoner(source=source), "on(40)") == {"on(40)": pytest.approx(expected[0], abs=1e-12)}
 
 
+def test_a_hidden_markov_model_follows_the_forward_algorithm_whatever_the_order_of_evidence():
+    rng, steps = np.random.default_rng(0), 25
+    moves, shows = (np.array([rng.permutation([0.1, 0.2, 0.3, 0.4]) for _ in range(4)]) for _ in range(2))
+    seen = rng.integers(4, size=steps)
+
+    def drawn(name, weights):
+        return "; ".join(f"{weight}::{name}(T, {value})" for value, weight in enumerate(weights))
+
+    lines = ["state(0, 0).", *(f"next({t}, {t + 1}). evidence(sign({t}, {seen[t]}))." for t in rng.permutation(steps))]
+    lines += [f"{drawn('state', moves[i])} :- next(S, T), state(S, {i})." for i in range(4)]
+    lines += [f"{drawn('sign', shows[i])} :- state(T, {i})." for i in range(4)]
+    belief = np.eye(4)[0]
+    for sign in seen:
+        belief = (belief * shows[:, sign]) @ moves
+    expected = {f"state({steps}, {i})": share for i, share in enumerate(belief / belief.sum())}
+    assert by_pyreason(Reasoner(source="\n".join(lines)), f"state({steps}, X)") == pytest.approx(expected)
+
+
 def test_evidence_too_unlikely_for_a_float_still_conditions():
     signs = "".join(f"s({i}). evidence(sign({i})).\n" for i in range(400))
     source = f"0.5::ill. 0.01::sign(I) :- s(I), ill. 0.01001::sign(I) :- s(I), \\+ ill.\n{signs}"

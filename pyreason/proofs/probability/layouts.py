@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from heapq import heapify, heappop, heappush
 from typing import Literal, NamedTuple, TypeAlias
 
+from pyreason.components import strong_components
 from pyreason.proofs.probability.rules import Task
 
 Graph: TypeAlias = Mapping[int, Set[int]]
 
 STRATEGY_COUNT = 4
 
+_NARROW = 6
 _WIDEST = 40
 _HUB = 64
 
@@ -26,8 +28,11 @@ Strategy: TypeAlias = Callable[[Task], Layout]
 
 def strategies(task: Task) -> list[Strategy]:
     """The likeliest to win comes first."""
-    first = [decomposed, latest_on_top] if task.has_cycle or task.has_negation else [latest_on_top, decomposed]
-    return [*first, earliest_on_top, balanced]
+    if not task.has_cycle and not task.has_negation:
+        return [latest_on_top, decomposed, earliest_on_top, balanced]
+    if task.has_cycle or is_narrow(task.neighbours, _NARROW):
+        return [decomposed, latest_on_top, earliest_on_top, balanced]
+    return [balanced, decomposed, earliest_on_top, latest_on_top]
 
 
 def depth_first(task: Task) -> Layout:
@@ -35,7 +40,17 @@ def depth_first(task: Task) -> Layout:
 
 
 def balanced(task: Task) -> Layout:
-    return Layout(task.atoms, "balanced")
+    """For variables with many values, as in a hidden Markov model. Each observation stays beside its causes."""
+    rules, depths = task.rules, dict[int, int]()
+    for component in task.components:
+        below = (depths.get(premise, 0) for atom in component for premise in task.premises(atom))
+        depths.update(dict.fromkeys(component, 1 + max(below, default=0)))
+
+    def shallow_first(atom: int) -> Iterable[int]:
+        premises = task.premises(atom)
+        return sorted(premises, key=lambda each: (not rules[each], depths[each])) if len(rules[atom]) == 1 else premises
+
+    return Layout([atom for part in strong_components(task.targets, shallow_first) for atom in part], "balanced")
 
 
 def latest_on_top(task: Task) -> Layout:

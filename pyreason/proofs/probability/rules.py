@@ -40,7 +40,7 @@ class Task:
     @cached_property
     def components(self) -> list[list[int]]:
         """Each comes after those that it depends on; a rule's choices come just before its head."""
-        return list(strong_components(self.targets, self._premises))
+        return list(strong_components(self.targets, self.premises))
 
     @cached_property
     def atoms(self) -> list[int]:
@@ -77,7 +77,7 @@ class Task:
             others.discard(atom)
         return found
 
-    def _premises(self, head: int) -> Iterable[int]:
+    def premises(self, head: int) -> Iterable[int]:
         rules = self.rules
         for body in rules[head]:
             yield from (literal >> 1 for literal in body if rules[literal >> 1])
