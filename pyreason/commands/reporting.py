@@ -25,7 +25,7 @@ class Report(Protocol):
 
 def finish(report: Report, output_format: str, has_faults: bool = False) -> None:
     """A fault that was found outweighs a budget that ran out."""
-    click.echo(json.dumps(report.record(), ensure_ascii=False) if output_format == "json" else str(report))
+    click.echo(json.dumps(report.record()) if output_format == "json" else str(report))
     if has_faults:
         raise click.exceptions.Exit(1)
     if report.cut_short:

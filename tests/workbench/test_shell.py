@@ -40,6 +40,8 @@ def reply(session, line):
 
 def test_commands_work_on_the_last_goal(session):
     assert "pet(poodle)" in reply(session, "?- pet(X).")
+    with pytest.raises(InputError):
+        reply(session, "pet(")
     assert reply(session, ":show 1 english").startswith("Answer 1:")
     reply(session, ":set limit 1")
     reply(session, ":export pets.json")
@@ -64,6 +66,7 @@ def test_an_edited_file_is_read_again_and_its_fault_stays_in_view(session, rules
     ("line", "cause"),
     [
         (":exprot x.html", "did you mean :export?"),
+        (":load a\0.pl", "is not the name of a file"),
         (":show", "ask a goal first"),
         (":set score best", "score takes prob or"),
         (":set limit -1", "limit takes a whole number"),
@@ -115,6 +118,11 @@ def test_completion(session, typed, first):
 def test_piped_lines_go_on_past_a_fault_and_exit_2(rules):
     result = CliRunner().invoke(main, ["shell", "-r", "my.pl"], input="gone(X)\r\n\r\nlikes(ann, X)\r\n")
     assert result.exit_code == 2 and "unknown predicate gone/1" in result.stderr and "bowl" in result.stdout
+
+
+def test_piped_bytes_that_are_not_text_are_refused():
+    result = CliRunner().invoke(main, ["shell"], input=b"\xef\xbb\xbf:set\nis_a(\xff, X)\n")
+    assert (result.exit_code, result.stderr) == (2, "Error: standard input:2: it is not UTF-8 text\n")
 
 
 class Terminal:

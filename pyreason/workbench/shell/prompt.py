@@ -16,15 +16,16 @@ if TYPE_CHECKING:
 def run(reasoner: "Reasoner", soft: bool) -> None:
     """From a pipe it goes on past a line that is at fault, and raises `InputError` at the end."""
     session, is_terminal, failures = Session(reasoner, soft), sys.stdin.isatty(), 0
-    for line in _typed_lines(session) if is_terminal else sys.stdin:
+    for line in _typed_lines(session) if is_terminal else _piped_lines():
         try:
-            for reply in session.replies(line.removeprefix("\ufeff")):
+            for reply in session.replies(line):
                 print(reply, flush=True)
         except BrokenPipeError:
             raise
         except (PyreasonError, OSError) as error:
             failures += 1
-            print(f"Error: {error}", file=sys.stderr)
+            shown = InputError(str(error.strerror), error.filename) if isinstance(error, OSError) else error
+            print(f"Error: {shown}", file=sys.stderr)
         except KeyboardInterrupt:
             if not is_terminal:
                 raise
@@ -33,6 +34,14 @@ def run(reasoner: "Reasoner", soft: bool) -> None:
             break
     if failures and not is_terminal:
         raise InputError(f"{counted(failures, 'line')} of the input failed")
+
+
+def _piped_lines() -> Iterator[str]:
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        try:
+            yield line.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError("it is not UTF-8 text", "standard input", number) from None
 
 
 def _typed_lines(session: Session) -> Iterator[str]:

@@ -74,19 +74,22 @@ class Session:
     def _ask(self, goal: str) -> str:
         if re.match(_RULE, goal):
             raise InputError("rules go in a rule file: :load it once, and it is read again whenever you save it")
-        self._goal, self._answers = goal, None
-        answers = self._last_answers()
+        answers = self._answers_to(goal)
+        self._goal, self._answers = goal, answers
         return str(answers.best(self._settings.limit)) + " :why-not says why." * (answers.complete and not answers)
 
     def _last_answers(self) -> Answers:
         if self._goal is None:
             raise InputError("ask a goal first")
         if self._answers is None:
-            chosen = self._settings
-            self._answers = self.reasoner.ask(
-                self._goal, score=chosen.score, proofs=chosen.proofs, soft=chosen.soft, timeout=chosen.timeout
-            )
+            self._answers = self._answers_to(self._goal)
         return self._answers
+
+    def _answers_to(self, goal: str) -> Answers:
+        chosen = self._settings
+        return self.reasoner.ask(
+            goal, score=chosen.score, proofs=chosen.proofs, soft=chosen.soft, timeout=chosen.timeout
+        )
 
     def _why_not(self, goal: str) -> object:
         if goal:
@@ -173,6 +176,8 @@ class Session:
 
 
 def _path(typed: str) -> Path:
+    if not typed.isprintable():
+        raise InputError(f"{typed!r} is not the name of a file")
     return Path(os.path.expanduser(typed.strip("'\"")))  # noqa: PTH111  # Path.expanduser raises on an unknown user.
 
 
