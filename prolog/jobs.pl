@@ -61,14 +61,13 @@ finish(JobText, Ended) :-
     atom_string(Job, JobText),
     outbox(Job, Outbox),
     catch(( thread_send_message(Job, do(quit)), thread_send_message(Job, reply('$stop')) ), error(_, _), true),
-    (   between(1, 500, _),
-        (   thread_property(Job, status(running)) -> interrupt(JobText, _), sleep(0.001), fail ; true )
-    ->  thread_join(Job, _),
-        message_queue_destroy(Outbox),
-        Ended = 1
-    ;   thread_detach(Job),
-        Ended = 0
-    ).
+    get_time(Start),
+    repeat,
+    (   \+ thread_property(Job, status(running)) -> thread_join(Job, _), message_queue_destroy(Outbox), Ended = 1
+    ;   get_time(Now), Now > Start + 0.4 -> thread_detach(Job), Ended = 0
+    ;   interrupt(JobText, _), sleep(0.0005), fail
+    ),
+    !.
 
 work(Outbox, Module, Purpose, Bytes) :-
     nb_setval(pyreason_outbox, Outbox),

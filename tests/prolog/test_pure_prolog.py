@@ -61,7 +61,7 @@ def test_deep_recursion_is_answered_with_and_without_its_proof():
 
 
 def test_answers_of_an_endless_generator_have_proofs():
-    answers = Reasoner(source="n(0).\nn(Y) :- n(X), Y is X + 1.").ask("n(X)", timeout=0.3, limit=3)
+    answers = Reasoner(source="n(0).\nn(Y) :- n(X), Y is X + 1.").ask("n(X)", timeout=1, limit=3)
     assert [answer.proofs[0].root.source for answer in answers] == ["<source>:1", "<source>:2", "<source>:2"]
 
 

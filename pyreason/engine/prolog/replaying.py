@@ -23,18 +23,23 @@ class Replayer:
         self._facts = facts
         self._session: Session | None = None
         self._inferences_left = _INFERENCES_IN_ALL
+        self._seconds_used = 0.0
         self._steps: dict[int, Step] = {}
 
     def step(self, goal: Term) -> Step:
         if self._inferences_left > 0:
             session = self._session = self._session or self._new_session()
-            session.job.budget.restart()
+            budget = session.job.budget
+            # The time between one proof's being read and the next is not counted.
+            budget.restart()
+            budget.deadline -= self._seconds_used
             try:
                 value = session.run(Compound("replay", (goal, _INFERENCES_A_GOAL)))
             except (InputError, MetUncertainty):
                 value, self._session = [-1, _INFERENCES_A_GOAL], None
                 self._steps = {}
-            if session.job.spent is not None:
+            self._seconds_used = budget.seconds - budget.seconds_left
+            if session.job.spent is not None or budget.seconds_left < 0:
                 self._inferences_left = 0
             else:
                 self._inferences_left -= value[1]
