@@ -11,7 +11,8 @@ from sources import LABELS, digest, knowledge_base, social_texts
 
 WEIGHTS = dict.fromkeys(["events", "tails", "stories", "concepts", "words"], 1) | {
     "doubtful": 0.4,
-    "alike": 1, "accepted": 1.2,
+    "alike": 1,
+    "accepted": 1.2,
     "substituted": 1,
 }
 # Scores are probabilities among close pairs of which this share means the same.

@@ -2,7 +2,6 @@
 
 import json
 
-import numpy as np
 import torch
 from labelled import weights_of
 
@@ -62,7 +61,3 @@ def fitted(inputs, pairs):
     parts = {"weights": unscaled, "biases": biases.detach().numpy() - centre @ unscaled}
     parts |= {"outputs": outputs.detach().numpy(), "offset": offset.detach().numpy()}
     return {name: values.astype(float).round(4).tolist() for name, values in parts.items()}
-
-
-if __name__ == "__main__":
-    main()

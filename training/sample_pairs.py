@@ -31,7 +31,9 @@ def main():
         arguments.source, neighbouring_phrases
     )
     for left, right in sample(arguments, random.Random(arguments.seed)):
-        print("accepted" if arguments.accepted else arguments.source, digest(left), digest(right), left, right, sep="\t")
+        print(
+            "accepted" if arguments.accepted else arguments.source, digest(left), digest(right), left, right, sep="\t"
+        )
 
 
 def neighbouring_phrases(arguments, chance):
@@ -69,7 +71,11 @@ def linked_words(arguments, chance):
     for relation, share in (SHARES | {Relation.DERIVED: 1 - sum(SHARES.values())}).items():
         chances = weights * (kinds == relation)
         size = round(share * arguments.count)
-        rows += np.random.default_rng(arguments.seed).choice(len(first), size, replace=False, p=chances / chances.sum()).tolist()
+        rows += (
+            np.random.default_rng(arguments.seed)
+            .choice(len(first), size, replace=False, p=chances / chances.sum())
+            .tolist()
+        )
     chance.shuffle(rows)
     return [(wordnet.words[first[row]], wordnet.words[second[row]]) for row in rows]
 

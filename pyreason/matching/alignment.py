@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from pyreason.matching.items import Item, Kind
 from pyreason.matching.lexicon import Word
 from pyreason.matching.links import LEAST_SCORE, Link, Links, Relation
-from pyreason.matching.phrases import Item, Kind, Phrase
+from pyreason.matching.phrases import Phrase
 
 _MOST_COMPARED = 12
 _LEAST_SHORTENING = 0.5

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from pyreason.matching.alignment import Alignment
 from pyreason.matching.conflicts import aligned_conflict, plain_conflict
-from pyreason.matching.evidence import features_of, least_cosine, reason_for
+from pyreason.matching.evidence import features_of, least_cosine
 from pyreason.matching.lexicon import shipped_lexicon
 from pyreason.matching.links import shipped_links
 from pyreason.matching.phrases import Phrase
 from pyreason.matching.probes import DATA_FOLDER
+from pyreason.matching.reasons import reason_for
 from pyreason.matching.settings import CALIBRATED_THRESHOLD, MAX_TEXT_LENGTH, Pair
 
 NETWORK_FILE = DATA_FOLDER / "network.json"

@@ -4,8 +4,9 @@ from itertools import combinations
 
 from pyreason.matching import grammar
 from pyreason.matching.alignment import Alignment, Substitution
+from pyreason.matching.items import SUBJECT, Item, Kind
 from pyreason.matching.links import Relation
-from pyreason.matching.phrases import SUBJECT, Item, Kind, Phrase
+from pyreason.matching.phrases import Phrase
 
 _NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non")
 _EXCHANGEABLE = frozenset([Kind.PERSON, Kind.PRONOUN, Kind.NOUN, Kind.VERB, Kind.ADJECTIVE])

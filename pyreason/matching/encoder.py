@@ -52,7 +52,8 @@ class Encoder:
             return np.empty((0, self._description["dimension"]), np.int8)
         places: dict[str, int] = {}
         rows = [places.setdefault(text, len(places)) for text in texts]
-        return rounded(self._run(list(places)))[rows]
+        # Bytes of a command line that are not UTF-8 arrive as surrogates, which tokenizers refuse.
+        return rounded(self._run([text.encode(errors="replace").decode() for text in places]))[rows]
 
     @cached_property
     def folder(self) -> Path:

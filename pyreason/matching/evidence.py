@@ -1,12 +1,13 @@
-"""What is left to weigh when no conflict rules a match out: numbers for the network, and a reason for people."""
+"""What is left to weigh when no conflict rules a match out, as numbers for the network."""
 
 import math
 from itertools import pairwise
 from types import MappingProxyType
 
-from pyreason.matching.alignment import Alignment, Substitution
+from pyreason.matching.alignment import Alignment
+from pyreason.matching.items import OBJECT, OWNER, SUBJECT, Item, Kind
 from pyreason.matching.links import Relation
-from pyreason.matching.phrases import OBJECT, OWNER, SUBJECT, Item, Kind, Phrase
+from pyreason.matching.phrases import Phrase
 
 # Unpaired items are counted by these names, after those of `Kind`.
 _ROLES = ("unpaired subject", "unpaired adjunct", "unpaired part of a compound")
@@ -54,22 +55,8 @@ FEATURES = MappingProxyType(
         **dict.fromkeys(_UNPAIRED, -1),
     }
 )
-_CONTENT = frozenset([Kind.NOUN, Kind.VERB, Kind.ADJECTIVE, Kind.ADVERB, Kind.PARTICLE, Kind.QUANTIFIER])
+CONTENT = frozenset([Kind.NOUN, Kind.VERB, Kind.ADJECTIVE, Kind.ADVERB, Kind.PARTICLE, Kind.QUANTIFIER])
 _OF_ANY_KIND = (Kind.BLANK, Kind.THING, Kind.LIGHT_VERB)
-_NAMED = _CONTENT | {Kind.LIGHT_VERB}
-_RELATION_NAMES = MappingProxyType(
-    {
-        Relation.SYNONYM: "synonyms",
-        Relation.SIMILAR: "similar words",
-        Relation.RELATED: "related words",
-        Relation.DERIVED: "words of one root",
-        Relation.NARROWER: "one is a kind of the other",
-        Relation.SIBLING: "two of a kind",
-        Relation.OPPOSITE: "opposites",
-        Relation.INFLECTED: "forms of one word",
-        Relation.MISSPELT: "spellings of one word",
-    }
-)
 
 
 def features_of(alignment: Alignment) -> list[float]:
@@ -81,12 +68,12 @@ def features_of(alignment: Alignment) -> list[float]:
             phrase = alignment.phrases[side]
             for item in rest:
                 unpaired[_role(item, phrase, rest)] += 1
-                content[side] += item.kind in _CONTENT
+                content[side] += item.kind in CONTENT
             for _, items in phrase.compounds:
                 broken += 0 < sum(item in rest for item in items) < len(items)
     paired = moved = 0
     for one, other in alignment.pairs:
-        paired += one.kind in _CONTENT
+        paired += one.kind in CONTENT
         if one.slot != other.slot and one.kind is Kind.NOUN is other.kind:
             moved += left.has_verb and right.has_verb and SUBJECT in (one.slot, other.slot)
     substitutions, weakest, product, inflection = 0, 1.0, 1.0, 1.0
@@ -132,22 +119,6 @@ def features_of(alignment: Alignment) -> list[float]:
     ]
 
 
-def reason_for(alignment: Alignment, score: float) -> str:
-    """The difference that matters most."""
-    lefts, rights = (" ".join(item.word.text for item in rest if item.kind in _NAMED) for rest in alignment.rests)
-    weakest = min(alignment.substitutions, key=lambda found: found.link.score, default=None)
-    if lefts and rights:
-        return _named(alignment.contrasts[0]) if alignment.contrasts else f"the words differ: {lefts} / {rights}"
-    if weakest and (weakest.link.score < 0.5 or not (lefts or rights)):
-        is_doubtful = weakest.link.relation in (Relation.SYNONYM, Relation.INFLECTED) and score < 0.5
-        return _named(weakest) + ", but not in the usual sense" * (is_doubtful and weakest.link.score < 0.5)
-    if rest := lefts or rights or " ".join(item.word.text for rest in alignment.rests for item in rest):
-        return f"only one has: {rest}"
-    if alignment.filled_blanks:
-        return "the same once the blank is filled"
-    return "the same but for function words and people" if score >= 0.5 else "the same words, put together differently"
-
-
 def least_cosine(alignment: Alignment) -> float:
     """Encoders put "happy" far from "to be happy", so their cosine counts for little where only form differs."""
     left, right = alignment.phrases
@@ -183,10 +154,6 @@ def _doubts_by_kind(alignment: Alignment) -> list[float]:
 
 def _phrasal_verbs(phrase: Phrase) -> set[str]:
     return {compound.text for compound, items in phrase.compounds if len(items) == 1}
-
-
-def _named(substitution: Substitution) -> str:
-    return f"{_RELATION_NAMES[substitution.link.relation]}: {substitution.left.text} / {substitution.right.text}"
 
 
 def _role(item: Item, phrase: Phrase, rest: list[Item]) -> int:

@@ -18,7 +18,7 @@ from pyreason.progress import progress_bar
 if TYPE_CHECKING:
     from pyreason.matching.vocabulary import Vocabulary
 
-_SPARE_CANDIDATES = 8
+_SPARE_CANDIDATES = 5
 _BLOCK = 256
 _DECLARED = "declared in a rule file"
 

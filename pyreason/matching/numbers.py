@@ -14,7 +14,8 @@ def with_numerals(words: list[str]) -> list[str]:
     """
     spelled = []
     for is_number, run in groupby(words, lambda word: word in CARDINALS or word in MULTIPLIERS):
-        spelled += _values(list(run)) if is_number else map(_plain_numeral, run)
+        parts = list(run)
+        spelled += _values(parts) if is_number else map(_plain_numeral, parts)
     return spelled
 
 
