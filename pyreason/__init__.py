@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pyreason.errors import InputError, OverBudget, PyreasonError, SetupError
     from pyreason.language.terms import Compound, String, Var
     from pyreason.learning.settings import MiningSettings, TrainingSettings
-    from pyreason.matching.settings import MatchSettings
+    from pyreason.matching.settings import Matcher, MatchSettings, Pair, Verdict
     from pyreason.proofs.proof import Proof, Step
     from pyreason.reasoner import Reasoner
 
@@ -22,8 +22,10 @@ __all__ = [
     "Compound",
     "InputError",
     "MatchSettings",
+    "Matcher",
     "MiningSettings",
     "OverBudget",
+    "Pair",
     "Proof",
     "PyreasonError",
     "Question",
@@ -33,6 +35,7 @@ __all__ = [
     "String",
     "TrainingSettings",
     "Var",
+    "Verdict",
 ]
 
 # Each is imported when it is first used, so that `pyreason --help` does not wait for NumPy.
@@ -44,7 +47,7 @@ _MODULES = MappingProxyType(
         "errors": ("InputError", "OverBudget", "PyreasonError", "SetupError"),
         "language.terms": ("Compound", "String", "Var"),
         "learning.settings": ("MiningSettings", "TrainingSettings"),
-        "matching.settings": ("MatchSettings",),
+        "matching.settings": ("Matcher", "MatchSettings", "Pair", "Verdict"),
         "proofs.proof": ("Proof", "Step"),
         "reasoner": ("Reasoner",),
     }
