@@ -22,7 +22,7 @@ from pyreason.language.observations import observation
 from pyreason.language.program import Program
 from pyreason.language.terms import Compound, Predicate, Term
 from pyreason.learning.settings import MiningSettings, TrainingSettings
-from pyreason.matching.settings import MatchSettings
+from pyreason.matching.settings import MatchSettings, Verdict
 from pyreason.places import shipped_file
 
 if TYPE_CHECKING:
@@ -139,6 +139,14 @@ class Reasoner:
         request = self._request(None if goal is None else [goal], "prob", 0, None, soft, evidence)
         with self._lock:
             return ground_program(self._theory, request, Budget(timeout, memory))
+
+    def match(self, left: str, right: str) -> Verdict:
+        """Whether two texts unify weakly, with the score and the reason. The rule files' declared matches count."""
+        return self.match_many([(left, right)])[0]
+
+    def match_many(self, pairs: Iterable[tuple[str, str]]) -> list[Verdict]:
+        with self._lock:
+            return self._theory.matches.neighbours.verdicts(list(pairs))
 
     def why_not(
         self,

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pyreason.commands.options import memory_option, reasoner_options, soft_option, timeout_option
+from pyreason.commands.options import (
+    evidence_option,
+    memory_option,
+    reasoner_options,
+    score_option,
+    soft_option,
+    timeout_option,
+)
 from pyreason.errors import OverBudget
 from pyreason.explain.formats import FORMATS, format_of, render
 
@@ -22,16 +29,11 @@ _ANSWERS_SHOWN = 10
 @click.argument("goal", required=False)
 @reasoner_options
 @soft_option
-@click.option(
-    "--score",
-    type=click.Choice(["prob", "min", "product", "energy"], case_sensitive=False),
-    default="prob",
-    show_default=True,
-)
+@score_option
 @click.option("--proofs", type=click.IntRange(0), default=1, metavar="K", help="The K best proofs of each answer.")
 @click.option("--limit", type=click.IntRange(0), metavar="N", help="The N best answers.  [default: 10 in text, or all]")
 @click.option("--count", is_flag=True, help="Print only how many answers there are.")
-@click.option("--evidence", multiple=True, metavar="GOAL", help="A goal known to hold, or \\+ GOAL. Repeatable.")
+@evidence_option
 @click.option("--influence", is_flag=True, help="Rank facts, rules and matches by how far each moves the probability.")
 @timeout_option
 @memory_option

@@ -14,6 +14,15 @@ Command = Callable[..., None]
 
 _POSITIVE = click.FloatRange(0, 1e9, min_open=True)
 
+score_option = click.option(
+    "--score",
+    type=click.Choice(["prob", "min", "product", "energy"], case_sensitive=False),
+    default="prob",
+    show_default=True,
+)
+evidence_option = click.option(
+    "--evidence", multiple=True, metavar="GOAL", help="A goal known to hold, or \\+ GOAL. Repeatable."
+)
 soft_option = click.option("--soft", is_flag=True, help="Match weakly in every fact lookup, not only at ~.")
 timeout_option = click.option(
     "--timeout", type=_POSITIVE, metavar="SECONDS", help=f"The time budget.  [default: {DEFAULT_SECONDS:g}]"

@@ -4,7 +4,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pyreason.commands.options import memory_option, reasoner_options, soft_option, timeout_option
+from pyreason.commands.options import (
+    evidence_option,
+    memory_option,
+    reasoner_options,
+    score_option,
+    soft_option,
+    timeout_option,
+)
 from pyreason.commands.reporting import finish, format_option
 
 if TYPE_CHECKING:
@@ -16,13 +23,8 @@ if TYPE_CHECKING:
 @click.argument("goal")
 @reasoner_options
 @soft_option
-@click.option(
-    "--score",
-    type=click.Choice(["prob", "min", "product", "energy"], case_sensitive=False),
-    default="prob",
-    show_default=True,
-)
-@click.option("--evidence", multiple=True, metavar="GOAL", help="A goal known to hold, or \\+ GOAL. Repeatable.")
+@score_option
+@evidence_option
 @timeout_option
 @memory_option
 @format_option

@@ -79,7 +79,7 @@ def _probability(label: Term, value_of: Callable[[Term], float]) -> Term:
     if isinstance(label, Compound) and label.name == "t":
         label = label.args[0]
         if isinstance(label, Var) and label.anonymous:
-            raise InputError("t(_) asks for parameter learning, which is not supported: give a number, as in t(0.5)")
+            raise InputError("t(_) is a weight to be learned: give a number, or run `pyreason learn --weights FILE`")
     if not is_ground(label):
         return label
     try:

@@ -5,7 +5,7 @@ import re
 DEEPEST = 200
 
 _COMMENT = r"%[^\n]*|/\*.*?\*/"
-_OPAQUE = (
+OPAQUE = (
     rf"""{_COMMENT}|\b0'(?:\\.|''|.)|'(?:\\x\w+\\|\\[0-7]+\\|\\.|[^'\\])*+'"""
     r"""|"(?:\\x\w+\\|\\[0-7]+\\|\\.|[^"\\])*+"|`(?:\\.|[^`\\])*+`"""
 )
@@ -26,7 +26,7 @@ def parted(text: str) -> str:
         glued = found["symbols"] and re.fullmatch(rf"({_OPERATOR})((?:{_PREFIX})*)", found["symbols"])
         return " ".join([glued[1], *re.findall(_PREFIX, glued[2])]) if glued else found[0]
 
-    pattern = rf"{_OPAQUE}|(?P<point>(?<![\w)\]'.])\.(?=\d))|(?P<symbols>(?:[-+*/\\^<>=~:?@#&$]|\.(?![\s\d%]|$))+)"
+    pattern = rf"{OPAQUE}|(?P<point>(?<![\w)\]'.])\.(?=\d))|(?P<symbols>(?:[-+*/\\^<>=~:?@#&$]|\.(?![\s\d%]|$))+)"
     return re.sub(pattern, part, text, flags=re.DOTALL)
 
 
@@ -40,7 +40,7 @@ def line_nested_too_deeply(text: str) -> int | None:
     """The first line where brackets nest past the limit. The worst such text overflows the reader's stack."""
     if len(text) <= DEEPEST:
         return None
-    bare = re.sub(_OPAQUE, lambda found: "\n" * found[0].count("\n"), text, flags=re.DOTALL)
+    bare = re.sub(OPAQUE, lambda found: "\n" * found[0].count("\n"), text, flags=re.DOTALL)
     depth, line = 0, 1
     for mark in re.sub(r"[^()\[\]{}\n]+", "", bare).replace("()", ""):
         if mark == "\n":

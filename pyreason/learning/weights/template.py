@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pyreason.engine.prolog.files import text_of
 from pyreason.errors import InputError
-from pyreason.language.tokens import _OPAQUE
+from pyreason.language.tokens import OPAQUE
 from pyreason.language.writing import term_text
 
-_BLANK = re.compile(rf"{_OPAQUE}|(?P<blank>\bt\([ \t]*(?P<start>_\w*|0?\.\d+|[01])[ \t]*\))(?=\s*::)", re.DOTALL)
+_BLANK = re.compile(rf"{OPAQUE}|(?P<blank>\bt\([ \t]*(?P<start>_\w*|0?\.\d+|[01])[ \t]*\))(?=\s*::)", re.DOTALL)
 
 
 class Template:
