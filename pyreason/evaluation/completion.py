@@ -88,9 +88,12 @@ def evaluate_rules(
 def evaluate_model(
     completer: "Completer", test: File, known: Sequence[File], columns: str | None, beam_only: bool
 ) -> CompletionReport:
+    from pyreason.learning.model.tensors import one_thread
+
     held_out = read_held_out(completer.joint.kb, test, known, columns)
     nodes, graph, applied = held_out.nodes, held_out.graph, completer.model.applied(held_out.nodes)
-    report, firsts = _report(completer.scorer(applied, nodes, graph, beam_only), held_out, applied.encoded)
+    with one_thread():
+        report, firsts = _report(completer.scorer(applied, nodes, graph, beam_only), held_out, applied.encoded)
     queries, by_rules = held_out.tested.both_ways(), program_scorer(completer.joint, nodes, graph)
     proved = sum(
         int(np.count_nonzero(by_rules(sources, link)[sources.searchsorted(queries.sources[rows]), firsts[rows]]))

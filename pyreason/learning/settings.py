@@ -39,7 +39,7 @@ class TrainingSettings:
     predictor: Predictor = "gcn"
     depth: int = MAX_DEPTH
     weak: bool = True
-    epochs: int = 12
+    epochs: int = 8
     seconds: float = 40
     seed: int = 0
 

@@ -16,6 +16,7 @@ from pyreason.language.terms import Predicate
 from pyreason.learning.clauses import ClauseShapes, link_goal
 from pyreason.learning.completing import Query
 from pyreason.learning.graph import Graph
+from pyreason.learning.model.tensors import one_thread
 from pyreason.learning.model.trained import RULES_FILE, Applied, Model
 from pyreason.learning.nodes import Nodes
 from pyreason.learning.programs import program_scorer
@@ -97,6 +98,7 @@ class Completer:
         proof = Proof(Step("proposed", goal, chance, source=str(self._folder)), chance)
         return Answer(goal, {query.variable.name: text}, chance, None, (proof,)[:proofs], context)
 
+    @one_thread()
     def _scores_of(self, source: str, link: int) -> tuple[Nodes, Scores]:
         """All queries about stored nodes share one scorer."""
         nodes = Nodes(self.joint.kb, [source])

@@ -1,7 +1,8 @@
 """Between NumPy and torch, and tensors on disk."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import safetensors.torch
 import torch
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 from torch import Tensor
 
 from pyreason.errors import InputError
@@ -33,6 +35,18 @@ def rows_of(tensor: Tensor, rows: NDArray[Any]) -> Tensor:
 
 def device() -> str:
     return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """The networks are small. More threads spin while they wait for each other, and make sums depend on the machine."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1, "blas"):
+            yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def write_tensors(path: Path, header: Mapping[str, Any], groups: Mapping[str, Mapping[str, Tensor]]) -> None:

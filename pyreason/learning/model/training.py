@@ -22,6 +22,7 @@ from pyreason.learning.mining import Miner
 from pyreason.learning.model.epochs import Stage, Trainer
 from pyreason.learning.model.predictors import Guide
 from pyreason.learning.model.ranker import Ranker, examples_of
+from pyreason.learning.model.tensors import one_thread
 from pyreason.learning.model.towers import Towers, contrastive_losses, remembered_nodes
 from pyreason.learning.model.trained import PREDICTED_FILE, RULES_FILE, WEIGHTS_FILE, Applied, Model
 from pyreason.learning.nodes import Nodes
@@ -87,6 +88,7 @@ class Training:
         inputs = [kb.identity, asdict(self._model), self._nodes.unseen, [part.tolist() for part in self._valid]]
         self._trainer = Trainer(folder, sha256(json.dumps(inputs).encode()).hexdigest(), settings.seed, report)
 
+    @one_thread()
     def run(self) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         self._fit_towers()
