@@ -22,6 +22,7 @@ from pyreason.proofs.graph import NEVER, Batch, Chance
 from pyreason.proofs.scores import BestProofs
 
 _FEW_CALLS = 1024
+_FEW_SEARCHES = 64
 _BYTES_A_CELL = 12
 _BYTES_AN_ATOM = 80
 _BYTES_A_BATCH = 1500
@@ -123,20 +124,22 @@ class Fixpoint:
             elif isinstance(step := plan.steps[number], Filter):
                 stack.append(iter([self._filtered(frame, step, plan.rule)]))
             else:
+                if step.for_many and step.callee and self.table(step.callee).calls.count + frame.size > _FEW_SEARCHES:
+                    step = step.for_many
                 keys = [self._column(frame, step.call.args[position]) for position in step.positions]
                 if step.callee is not None:
                     self._call(
                         self.table(step.callee), [keys[step.positions.index(i)] for i in step.callee.bound], frame.size
                     )
                     if step.callee.stratum == table.procedure.stratum:
-                        self._wait(self.table(step.callee), table, plan, number, frame, keys)
+                        self._wait(step, table, plan, number, frame, keys)
                     elif self._agendas[step.callee.stratum]:
                         yield step.callee.stratum
                 stack.append(self._joined(step, frame, keys, table.procedure.stratum))
 
-    def _wait(self, callee: Table, owner: Table, plan: RulePlan, number: int, frame: Frame, keys: list[Ints]) -> None:
-        join = plan.steps[number]
-        assert isinstance(join, Join)
+    def _wait(self, join: Join, owner: Table, plan: RulePlan, number: int, frame: Frame, keys: list[Ints]) -> None:
+        assert join.callee is not None
+        callee = self.table(join.callee)
         columns = [*keys, *(frame.columns[slot] for slot in join.carried)]
         if join not in callee.waiting:
             callee.waiting[join] = Waiting(owner, plan, number + 1, Rows(len(columns)))

@@ -15,6 +15,11 @@ def parameter(number: int) -> Var:
     return Var(f"${number}")
 
 
+def is_fixed(argument: Term) -> bool:
+    """Whether it has one value throughout a question: it is a constant or a parameter."""
+    return not isinstance(argument, Var) or argument.name.removeprefix("$").isdigit()
+
+
 def shaped(goal: Term) -> Shaped:
     """Put a parameter for each ground argument."""
     values: list[Term] = []

@@ -9,7 +9,7 @@ import pytest
 from oracles import problog_scores, scores
 
 from pyreason import Reasoner
-from pyreason.engine import grounding
+from pyreason.engine import fixpoint, grounding
 
 NODES = "abcd"
 TRANSITIVE = "e(X, Z) :- e(X, Y), e(Y, Z)"
@@ -121,3 +121,20 @@ def test_many_starting_points_switch_to_the_plain_rule_with_the_same_scores():
     reasoner = Reasoner(source=f"{chain}p(0, root).\n0.9::{INHERITED}.\n")
     found = reasoner.ask_many([f"p({n}, P)" for n in range(3000)], score="product", proofs=0)
     assert [answers[0].score for answers in found] == pytest.approx([0.891 ** n.bit_length() for n in range(3000)])
+
+
+@pytest.mark.parametrize("rules", PROGRAMS)
+def test_one_search_from_the_constant_gives_what_a_search_from_each_row_does(rules, monkeypatch):
+    reasoner, name = Reasoner(source=problem(rules, 7, "abc", (4, 2, 2))[2]), rules[-1][1][0]
+    goals = [f"f(X, Y), {name}(Y, a)", f"f(X, Y), {name}(b, Y)", f"f(X, Y), \\+ {name}(X, c)"]
+    questions = list(itertools.product(goals, ["prob", "min"]))
+    expected = [pytest.approx(scores(reasoner.ask(goal, score=score))) for goal, score in questions]
+    monkeypatch.setattr(fixpoint, "_FEW_SEARCHES", 0)
+    assert [scores(reasoner.ask(goal, score=score)) for goal, score in questions] == expected
+
+
+def test_testing_many_nodes_against_one_class_does_not_close_the_whole_cycle():
+    cycle = "".join(f"e({n}, {(n + 1) % 1000}).\n" for n in range(1000))
+    reasoner = Reasoner(source=f"{cycle}e(0, end). e(other, 1001).\n{TRANSITIVE}.\n")
+    answers = reasoner.ask("stored(e(X, _)), \\+ e(X, end)", score="min", memory=10)
+    assert (answers.complete, [answer.bindings["X"] for answer in answers]) == (True, ["other"])

@@ -1,7 +1,7 @@
 """Join plans: a relation's rules in the order that suits the arguments its callers bind."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pyreason.components import strong_components
@@ -11,6 +11,7 @@ from pyreason.engine.datalog.reasons import ByBody
 from pyreason.engine.datalog.relations import UNBOUND, Call, Comparison, Matches, Relation, Rule
 from pyreason.engine.datalog.transitivity import Rewrites, Transitivity
 from pyreason.engine.datalog.weak import WeakJoins
+from pyreason.engine.questions import is_fixed
 from pyreason.language.bodies import NUMERIC_TESTS
 from pyreason.language.terms import Term, Var
 
@@ -36,7 +37,8 @@ class Procedure:
         return self.plans + (self.plans_for_few or [])
 
     def joins(self) -> Iterator["Join"]:
-        return (step for plan in self.all_plans() for step in plan.steps if isinstance(step, Join))
+        steps = [step for plan in self.all_plans() for step in plan.steps if isinstance(step, Join)]
+        return (join for step in steps for join in (step, step.for_many) if join)
 
     def callees(self) -> Iterator["Procedure"]:
         return (join.callee for join in self.joins() if join.callee)
@@ -55,6 +57,8 @@ class Join:
     outputs: tuple[tuple[int, Var], ...]
     repeats: tuple[tuple[int, int], ...]
     """Pairs of positions that hold the same new variable."""
+    for_many: "Join | None" = None
+    """The same join, whose callee is told only the fixed arguments: one search from those, not one from each row."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,10 +153,18 @@ class Procedures:
             repeats = tuple((call.args.index(arg), i) for i, arg in new if call.args.index(arg) < i)
             outputs = tuple((i, arg) for i, arg in new if arg in later and call.args.index(arg) == i)
             callee = self._callee(procedure, rule, call, positions)
-            steps.append(Join(call, part, callee, positions, (*(known & later), *slots), outputs, repeats))
+            join = Join(call, part, callee, positions, (*(known & later), *slots), outputs, repeats)
+            steps.append(replace(join, for_many=self._for_many(procedure, join)))
             known.update(call.variables())
             slots += [part] if call.role in ("premise", "negation") else []
         return RulePlan(rule, tuple(steps))
+
+    def _for_many(self, caller: Procedure, join: Join) -> Join | None:
+        relation, fixed = join.call.relation, tuple(i for i in join.positions if is_fixed(join.call.args[i]))
+        is_other_recursion = relation.recursion is not None and relation.recursion is not caller.relation.recursion
+        if is_other_recursion and 0 < len(fixed) < len(join.positions) and relation.inputs.issubset(fixed):
+            return replace(join, callee=self._procedure(relation, fixed))
+        return None
 
     def _callee(self, caller: Procedure, rule: Rule, call: Call, positions: tuple[int, ...]) -> Procedure | None:
         relation = call.relation

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from pyreason.engine.datalog.reasons import ByLastPremise
-from pyreason.engine.datalog.relations import Call, Relation, Rule
+from pyreason.engine.datalog.relations import Call, Comparison, Relation, Rule
 
 
 def projected(rule: Rule) -> Rule:
@@ -17,7 +17,7 @@ def _projected_call(rule: Rule, index: int) -> Call:
     call, others = rule.calls[index], rule.calls[:index] + rule.calls[index + 1 :]
     if call.role != "premise" or call.relation.inputs or call.relation.recursion is not None:
         return call
-    elsewhere = set(rule.head).union(*(part.variables() for part in (*others, *rule.comparisons)))
+    elsewhere = set(rule.head).union(*map(Call.variables, others), *map(Comparison.variables, rule.comparisons))
     own = dict.fromkeys(call.variables())
     kept = tuple(variable for variable in own if variable in elsewhere)
     if len(kept) == len(own):
