@@ -67,7 +67,8 @@ def recall(kb, phrases, name, among):
     least = cosines(queries[:, None], vectors[exact]).min(axis=1)
     new = np.flatnonzero([kb.symbols.find(phrase) is None for phrase in phrases])
     places, _, found = Vocabulary(resources, []).nearest([phrases[place] for place in new], NEAREST, among)
-    print(f"recall at {NEAREST} among {len(among):,} {name}: {(found >= least[new][places]).sum() / NEAREST / len(new):.3f}")
+    share = (found >= least[new][places]).sum() / NEAREST / len(new)
+    print(f"recall at {NEAREST} among {len(among):,} {name}: {share:.3f}")
 
 
 if __name__ == "__main__":

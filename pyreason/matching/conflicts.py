@@ -16,10 +16,17 @@ _NEGATED = "only one is negated"
 
 def plain_conflict(left: Phrase, right: Phrase) -> str | None:
     """What shows without pairing the words."""
+    if not (left.words and right.words):
+        return "there are no words to compare"
     if left.numbers != right.numbers and left.numbers + right.numbers != ["1"]:
         return "the numbers differ"
     if left.ordinals and right.ordinals and left.ordinals != right.ordinals:
         return "the numbers differ"
+    for ones, others in grammar.CONTRASTING_CLASSES:
+        for first, second in ((left.words, right.words), (right.words, left.words)):
+            each_has_its_own = not (ones.isdisjoint(first) or others.isdisjoint(second))
+            if each_has_its_own and ones.isdisjoint(second) and others.isdisjoint(first):
+                return f"the words differ: {min(ones.intersection(first))} / {min(others.intersection(second))}"
     if left.names and right.names and any(right.names.get(role, name) != name for role, name in left.names.items()):
         return _SWAPPED if set(left.names.values()) == set(right.names.values()) else "the people differ"
     return None
@@ -38,7 +45,8 @@ def aligned_conflict(alignment: Alignment) -> str | None:
         _opposite_directions(alignment)
         or _changed_voice(alignment)
         or _changed_roles(alignment)
-        or _transposed_words(left, right)
+        or _transposed_words(alignment)
+        or _being_for_having(alignment)
         or _unrealised_action(alignment)
     )
 
@@ -88,15 +96,24 @@ def _unrealised_action(alignment: Alignment) -> str | None:
     return None
 
 
-def _transposed_words(left: Phrase, right: Phrase) -> str | None:
+def _being_for_having(alignment: Alignment) -> str | None:
+    for rest, other_rest, other in zip(alignment.rests, alignment.rests[::-1], alignment.phrases[::-1], strict=True):
+        only_has = len(rest) == 1 and rest[0].key in grammar.HAVE and not other_rest
+        if only_has and not alignment.substitutions and not grammar.BE.isdisjoint(other.words):
+            return "one is what the other has"
+    return None
+
+
+def _transposed_words(alignment: Alignment) -> str | None:
     """This needs no parts of speech, which are unsure in "from home to work"."""
-    if left.keys == right.keys or sorted(left.keys) != sorted(right.keys) or len(left.words) != len(right.words):
+    left, right = alignment.phrases
+    if any(alignment.rests) or len(left.words) != len(right.words) or left.coordinators:
         return None
-    places = [place for place, word in enumerate(left.words) if word != right.words[place]]
-    kinds = {item.kind for item in left.items if item.place in places}
-    if len(places) != 2 or not kinds <= _EXCHANGEABLE or left.coordinators:
+    moved = [(one, other) for one, other in alignment.pairs if one.place != other.place]
+    if len(moved) != 2 or {one.place for one, _ in moved} != {other.place for _, other in moved}:
         return None
-    return None if kinds == {Kind.ADJECTIVE} and places[1] == places[0] + 1 else _SWAPPED
+    kinds, are_adjacent = {one.kind for one, _ in moved}, abs(moved[0][0].place - moved[1][0].place) == 1
+    return _SWAPPED if kinds <= _EXCHANGEABLE and not (are_adjacent and kinds == {Kind.ADJECTIVE}) else None
 
 
 def _changed_roles(alignment: Alignment) -> str | None:

@@ -57,6 +57,12 @@ OPPOSITES = frozenset(
     )
 )
 
+CONTRASTING_CLASSES = (
+    (_words("all every each"), _words("some few several most")),
+    (_words("he him himself"), _words("she herself")),
+    (_words("and"), _words("or")),
+)
+
 CONTRACTIONS = MappingProxyType(
     {"cannot": ("can", "not"), "can't": ("can", "not"), "won't": ("will", "not"), "ain't": ("is", "not")}
     | {"cant": ("can", "not"), "wont": ("will", "not"), "&": ("and",), "it's": ("it", "is")}
@@ -75,13 +81,15 @@ CARDINALS = MappingProxyType(
 )
 MULTIPLIERS = MappingProxyType({"dozen": 12, "hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9})
 ORDINALS = MappingProxyType({str(number): word for number, word in enumerate(_ORDINALS.split(), 1)})
-FACTORS = _words("half twice thrice")
+# What counts as a number, beside numerals. `Phrase` writes the halves of the day so.
+NUMBER_LIKE = _words("half twice thrice antemeridian postmeridian")
 ORDINAL_WORDS = _words(_ORDINALS)
 REWRITTEN = frozenset().union(CONTRACTIONS, CARDINALS, MULTIPLIERS)
 
 FUNCTION_WORDS = frozenset().union(
-    DETERMINERS, AUXILIARIES, HAVE, MODALS, NEGATIONS, COORDINATORS, FILLERS, PRONOUNS, REFLEXIVES, THINGS, PREPOSITIONS,
-    PARTICLES, CONTRACTIONS, CLITICS.values(), _words("but if when while because than what where why how everyone everybody everything"),
+    DETERMINERS, AUXILIARIES, HAVE, MODALS, NEGATIONS, COORDINATORS, FILLERS, PRONOUNS, REFLEXIVES, THINGS,
+    PREPOSITIONS, PARTICLES, CONTRACTIONS, CLITICS.values(),
+    _words("but if when while because than what where why how everyone everybody everything"),
 )  # fmt: skip
 
 # Ending, what replaces it, and the part of speech: WordNet's own rules for finding a word's base form.

@@ -82,7 +82,7 @@ def _tagged(words: list[str], people: dict[int, int], lexicon: Lexicon) -> list[
         before = words[place - 1] if place else ""
         after = words[place + 1] if place + 1 < len(words) else ""
         is_object = text == "her" and (not after or after in _GLUE)
-        is_noun = text == "will" and before in grammar.DETERMINERS
+        is_noun = (text == "will" and before in grammar.DETERMINERS) or (text == "a" and not after)
         if text in _GLUE and place not in people and not (is_object or is_noun):
             if text == "by" and after and any(item.is_passive for item in items):
                 slot = SUBJECT

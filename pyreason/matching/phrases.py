@@ -1,5 +1,6 @@
 """A shallow reading of a phrase: its items, people, numbers, negations and compounds."""
 
+import re
 from functools import cached_property
 from itertools import pairwise
 
@@ -11,6 +12,7 @@ from pyreason.matching.names import Mention, tokens_of
 from pyreason.matching.numbers import with_numerals
 
 _LONGEST_COMPOUND = 4
+_HALF_OF_DAY = re.compile(r"(?<=\d) ?([ap])\.?m\b", re.IGNORECASE)
 _PARTED = grammar.PARTICLES | {"in", "on"}
 
 
@@ -20,18 +22,20 @@ class Phrase:
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._entry = " ".join(text.lower().replace("-", " ").split())
-        # ATOMIC writes "ca n't".
-        tokens = tokens_of((text if text.isascii() else without_accents(text)).replace(" n't", "n't"))
+        tokens = tokens_of(_tidied(text))
         self.names = {role: name.lower() for _, role, name in tokens.people if name}
         self.letters = "".join(tokens.words)
         self.words, people = _spelled_out(tokens.words, tokens.people)
-        self.numbers = [word for word in self.words if word in grammar.FACTORS or word.lstrip("-")[:1].isdigit()]
+        self.numbers = [word for word in self.words if word in grammar.NUMBER_LIKE or word.lstrip("-")[:1].isdigit()]
         self.ordinals = [word for word in self.words if word in grammar.ORDINAL_WORDS]
         self.negations = sum(map(grammar.DENIALS.__contains__, self.words))
         self.prepositions = {grammar.PREPOSITIONS[word] for word in self.words if word in grammar.PREPOSITIONS}
         self.directions = self.prepositions | grammar.PARTICLES.intersection(self.words)
         self.coordinators = grammar.COORDINATORS.intersection(self.words)
         self.items = items_of(self.words, people, lexicon)
+        if all(item.slot != "by" for item in self.items):
+            # It marks the agent of a passive, who has the subject's slot.
+            self.prepositions.discard("by")
         self.keys = [item.key for item in self.items]
         self.has_verb = any(item.kind in (Kind.VERB, Kind.LIGHT_VERB) for item in self.items)
 
@@ -91,6 +95,12 @@ class Phrase:
                 if (compound := " ".join((start, *middle, end))) in self._lexicon.numbers:
                     return compound
         return None
+
+
+def _tidied(text: str) -> str:
+    """ATOMIC writes "ca n't", and the "am" of "9 am" is no verb."""
+    text = (text if text.isascii() else without_accents(text)).replace(" n't", "n't")
+    return _HALF_OF_DAY.sub(lambda found: " antemeridian" if found[1] in "aA" else " postmeridian", text)
 
 
 def _spelled_out(words: list[str], mentions: list[Mention]) -> tuple[list[str], dict[int, int]]:
