@@ -30,7 +30,7 @@ def worth_waiting(task: Task) -> float:
         if not is_narrow(cycle, _NARROW_CYCLE):
             return 0.0
     if is_narrow(task.neighbours, _NARROW):
-        return _SHORT_WAIT if task.has_cycle else _LONG_WAIT
+        return _LONG_WAIT if task.has_negation and not task.has_cycle else _SHORT_WAIT
     # Atoms that exclude each other, as a variable's values do, make a program look wider than it is.
     return _SHORT_WAIT if task.has_negation else 0.0
 

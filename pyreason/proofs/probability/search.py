@@ -98,7 +98,7 @@ class Search:
                 if self._open and workers.seconds_worked < patience:
                     self._start_rivals(workers, self._open_groups(hopeless))
                     self._listen(workers, bar, patience)
-                if self._open and workers.are_running:
+                if self._open and workers.are_running and len(groups) <= _FEW_GROUPS:
                     self._listen(workers, bar, patience + self._seconds_deserved(hopeless))
 
     def _open_groups(self, left_out: Flags) -> list[list[int]]:
@@ -117,11 +117,9 @@ class Search:
             workers.start(partial(attempts.narrowing, best_first, self._intervals.low, most_nodes))
 
     def _seconds_deserved(self, hopeless: Flags) -> float:
-        """A longer wait is for a few groups that look solvable, and whose bounds still leave something to learn."""
+        """A longer wait is for groups that look solvable, and whose bounds still leave something to learn."""
         self._propagate()
         groups = self._open_groups(hopeless | (self._high - self._low <= _NOT_WORTH_A_WAIT * self._high))
-        if len(groups) > _FEW_GROUPS:
-            return 0.0
         return max((worth_waiting(self._attempts.task(group)) for group in groups), default=0.0)
 
     def _listen(self, workers: "Workers[Found]", bar: "tqdm[Any]", until: float, silence: float = math.inf) -> None:
