@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyreason.abduction.columns import ColumnChainer, including
-from pyreason.abduction.sentences import SENTENCE_RELATION
 from pyreason.arrays import Floats, Ints, run_starts
 from pyreason.engine.theory import Theory
-from pyreason.kb.relations import KNOWN_RELATIONS
+from pyreason.kb.relations import KNOWN_RELATIONS, SENTENCE_RELATION
 from pyreason.language.bodies import called_goals
 from pyreason.language.terms import Compound, Predicate, Var, predicate_of
 from pyreason.language.writing import term_text

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyreason.abduction.consequences import Consequences, Foresight
-from pyreason.abduction.events import SOCIAL_RELATIONS, events_of, relation_asked
+from pyreason.abduction.events import SOCIAL_RELATIONS, events_of, names_as_another, person_asked, relation_asked
 from pyreason.abduction.expectations import Expectations
 from pyreason.abduction.interpretations import Interpretation, similarity_step
 from pyreason.abduction.parsing import Parser
@@ -29,11 +29,11 @@ class Weights(NamedTuple):
     similar: float
     expected: float
     wording: float
-    usual: float
+    names_self: float
 
 
-WEIGHTS = Weights(chains=1.0, similar=-1.5, expected=-3.0, wording=2.0, usual=-0.2)
-PROOF_EXPONENT = 0.05
+WEIGHTS = Weights(chains=1.0, similar=-1.9, expected=-3.5, wording=2.6, names_self=2.2)
+PROOF_EXPONENT = 0.15
 """How far a proof's own score counts, beside the two matches at its ends."""
 _LEAST = 0.01
 
@@ -41,6 +41,8 @@ _LEAST = 0.01
 class Reading(NamedTuple):
     relation: str
     events: list[str]
+    person: str | None
+    """Who is asked about."""
 
 
 class Chains(NamedTuple):
@@ -76,15 +78,17 @@ class ChainInterpreter:
         readings = []
         for story, asked in parts:
             whole = [] if self._is_paper or not story else [story]
-            events = list(dict.fromkeys([*whole, *events_of(parsed[story])])) if self._has_links else []
-            readings.append(Reading(relation_asked(parsed[story], asked), events))
+            events = list(dict.fromkeys([*whole, *events_of(parsed[story])]))
+            readings.append(Reading(relation_asked(parsed[story], asked), events, person_asked(parsed[story], asked)))
         return readings
 
     def chains(self, questions: Sequence[Question], readings: Sequence[Reading]) -> list[list[Chains]]:
-        texts = (text for own, (_, events) in zip(questions, readings, strict=True) for text in (*events, *own.choices))
+        texts = (
+            text for own, (_, events, _) in zip(questions, readings, strict=True) for text in (*events, *own.choices)
+        )
         self._texts.prepare(map(anonymous, texts))
         found: list[list[Chains]] = [[] for _ in questions]
-        for relation in sorted({reading.relation for reading in readings if reading.events}):
+        for relation in sorted({reading.relation for reading in readings if reading.events and self._has_links}):
             asked = [(n, event) for n, own in enumerate(readings) if own.relation == relation for event in own.events]
             consequences = self._foresight.consequences(relation, [event for _, event in asked])
             for place, (number, event) in enumerate(asked):
@@ -92,13 +96,14 @@ class ChainInterpreter:
                     found[number].append(self._best_chains(event, own, self._vectors(questions[number].choices)))
         return found
 
-    def measures(self, question: Question, relation: str) -> dict[str, Floats]:
-        story, choices = self._vectors([question.parts[0]])[0], self._vectors(question.choices)
+    def measures(self, question: Question, reading: Reading) -> dict[str, Floats]:
+        story, choices = self._vectors(question.parts[:1])[0], self._vectors(question.choices)
+        events, expectations = self._vectors(reading.events), self._expectations
         return {
             "similar": np.vecdot(choices, story).astype(np.float64),
-            "expected": self._expectations.expected(relation, story, choices),
-            "wording": self._expectations.wording(story, choices),
-            "usual": self._expectations.usual(relation, choices),
+            "expected": expectations.trust * expectations.expected(reading.relation, events, choices),
+            "wording": expectations.wording(story, choices),
+            "names_self": np.array([names_as_another(choice, reading.person) for choice in question.choices], float),
         }
 
     def _vectors(self, texts: Sequence[str]) -> Matrix:
@@ -116,7 +121,7 @@ class ChainInterpreter:
 
     def _interpretations(self, question: Question, reading: Reading, chains: list[Chains]) -> Iterator[Interpretation]:
         weight = 1.0 if self._is_paper else WEIGHTS.chains / max(len(chains), 1)
-        measures = {} if self._is_paper else self.measures(question, reading.relation)
+        measures = {} if self._is_paper else self.measures(question, reading)
         for place, choice in enumerate(question.choices):
             terms = [_term(name, reading.relation, choice, values.item(place)) for name, values in measures.items()]
             energy = weight * sum(own.costs.item(place) for own in chains) + sum(term.energy or 0 for term in terms)
@@ -124,7 +129,7 @@ class ChainInterpreter:
 
 
 def _term(name: str, relation: str, choice: str, value: float) -> Step:
-    goal = Compound(name, (relation, choice) if name in ("expected", "usual") else (choice,))
+    goal = Compound(name, (relation, choice) if name == "expected" else (choice,))
     step = similarity_step(goal, value) if name in ("similar", "expected") else Step("quality", goal)
     return replace(step, energy=getattr(WEIGHTS, name) * value)
 

@@ -32,6 +32,13 @@ class Concept(NamedTuple):
     node: int
 
 
+class _Word(NamedTuple):
+    text: str
+    lemma: str
+    is_left_out: bool
+    is_content: bool
+
+
 class Mentions(NamedTuple):
     """`dependencies` has pairs of nodes. Those of a choice include its ties to the sentence that it completes."""
 
@@ -73,38 +80,41 @@ class ConceptFinder:
         """Of the text from the character `start` on."""
         tokens = [token for token in doc if token.idx >= start and not (token.is_punct or token.is_space)]
         words = {token.i: self._word(token) for token in doc if _is_content(token)}
-        found = [words[token.i] for token in tokens if token.i in words]
-        if not found:
-            found = [self._word(token) for token in tokens if len(tokens) <= _LONGEST_PHRASE and not token.is_stop]
+        found = [concept for token in tokens for concept in words.get(token.i, ())]
+        if not found and len(tokens) <= _LONGEST_PHRASE:
+            found = [concept for token in tokens if token.pos_ != "DET" for concept in self._word(token)]
         dependencies = {
-            (concept.node, words[head].node) for place, concept in words.items() if (head := _head(doc[place])) in words
+            (concept.node, head.node)
+            for place, concepts in words.items()
+            for head in words.get(_head(doc[place]), ())
+            for concept in concepts
         }
         nodes = dict([*found, *self._phrases(tokens)])
         return Mentions(list(nodes), np.array(list(nodes.values()), np.int64), dependencies)
 
-    def _word(self, token: "Token") -> Concept:
+    def _word(self, token: "Token") -> list[Concept]:
+        """Its lemma, and its form in the text, as `listening` has other facts than `listen`."""
         lemma = token.lemma_.lower()
-        return self._known(lemma, token.lower_, token.text) or Concept(lemma, -1)
+        return self._known(lemma, token.lower_) or self._known(token.text) or [Concept(lemma, -1)]
 
     def _phrases(self, tokens: list["Token"]) -> Iterator[Concept]:
-        """Runs of words that name a node, as they stand or as lemmas, with or without their articles."""
-        forms = [(token.lower_, token.lemma_.lower(), token.pos_ in _LEFT_OUT, _is_content(token)) for token in tokens]
-        for first, (word, lemma, is_left_out, has_content) in enumerate(forms):
-            if is_left_out:
+        """Runs of words that name a node: as they stand, without their articles, or with lemmas."""
+        words = [_Word(t.lower_, t.lemma_.lower(), t.pos_ in _LEFT_OUT, _is_content(t)) for t in tokens]
+        for place, first in enumerate(words):
+            if first.is_left_out:
                 continue
-            written = short = word
-            for next_word, next_lemma, is_left_out, is_content in forms[first + 1 : first + _LONGEST_PHRASE]:
-                written, has_content = f"{written} {next_word}", has_content or is_content
-                if not is_left_out:
-                    short, lemma = f"{short} {next_word}", f"{lemma} {next_lemma}"
-                    if has_content and (concept := self._known(written, short, lemma)):
-                        yield concept
+            written, short, lemmas, has_content = "", "", "", first.is_content
+            for word in words[place + 1 : place + _LONGEST_PHRASE]:
+                gap = "" if word.text.startswith("'") else " "
+                written, has_content = written + gap + word.text, has_content or word.is_content
+                if not word.is_left_out:
+                    short, lemmas = short + gap + word.text, f"{lemmas} {word.lemma}"
+                    if has_content:
+                        forms = first.text + written, first.text + short, first.lemma + short, first.lemma + lemmas
+                        yield from self._known(*forms)
 
-    def _known(self, *forms: str) -> Concept | None:
-        for form in forms:
-            if (node := self._find(form)) is not None:
-                return Concept(form, node)
-        return None
+    def _known(self, *forms: str) -> list[Concept]:
+        return [Concept(form, node) for form in dict.fromkeys(forms) if (node := self._find(form)) is not None]
 
 
 def _opening(question: Question) -> str:

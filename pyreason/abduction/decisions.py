@@ -27,13 +27,14 @@ _WORDINGS = (
     ("similar", "XY", "“{X}” resembles “{Y}”"),
     ("similar_in_kb", "C", "“{C}” is like what the knowledge base links to such a context"),
     ("cues_fit", "C", "what the knowledge base says of “{C}” resembles the context"),
-    ("narrow", "C", "“{C}” leans on one concept of the context"),
-    ("echo", "C", "“{C}” repeats the context"),
+    ("fits_details", "C", "“{C}” resembles what the context says beyond its topic"),
+    ("cues_fit_details", "C", "what the knowledge base says of “{C}” resembles the context beyond its topic"),
+    ("echo", "C", "“{C}” repeats a concept of the context"),
     ("common", "C", "the words of “{C}” have many bonds that stay open"),
     ("vague", "C", "“{C}” would go with almost anything"),
     ("expected", "RC", "“{C}” is like the answers that {R} has for such events"),
-    ("usual", "RC", "“{C}” is more like an answer to {R} than to other relations"),
-    ("wording", "C", "“{C}” shares rare words with the context"),
+    ("names_self", "C", "“{C}” treats the person asked about as someone else"),
+    ("wording", "C", "“{C}” retells the context"),
 )
 
 

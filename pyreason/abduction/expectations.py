@@ -1,64 +1,58 @@
-"""What the answers to a relation are like, in general and for an event, by the encoder tuned to the knowledge base."""
+"""What answer an event leads one to expect, by the encoder as it is tuned to the knowledge base on first use."""
 
-from functools import cache
+from functools import cached_property
 
 import numpy as np
+import torch
 
+from pyreason.abduction import towers
+from pyreason.abduction.events import SOCIAL_RELATIONS
 from pyreason.abduction.keeping import kept_arrays
-from pyreason.abduction.spaces import Matrix, Whitening, association, directions
+from pyreason.abduction.spaces import Matrix, Whitening, directions, trust
 from pyreason.abduction.texts import Texts
-from pyreason.arrays import Floats, Ints
+from pyreason.arrays import Floats
 from pyreason.kb.store import KnowledgeBase
+from pyreason.learning.graph import Graph
 
-_SAMPLED_FACTS = 50_000
-_SAMPLED_TAILS = 1500
-_SHARPNESS = 8
+_SAMPLED_FACTS = 30_000
 
 
 class Expectations:
     def __init__(self, kb: KnowledgeBase, texts: Texts) -> None:
         self._kb = kb
         self._texts = texts
-        self._fitted = cache(self._kept)
+        self._relations = sorted(SOCIAL_RELATIONS.intersection(kb.relations))
+        self.trust = trust(sum(len(kb.relations[name]) for name in self._relations))
+        """From 0 to 1: networks that saw few facts say little."""
 
-    def expected(self, relation: str, event: Matrix, choices: Matrix) -> Floats:
-        """The cosine of each choice with the answer that the relation's facts predict for the event."""
-        heads, tails = self._whitenings()
-        predicted = directions(heads(event) @ self._fitted(relation)["association"]) * event.any()
-        return np.vecdot(tails(choices), predicted).astype(np.float64)
+    def expected(self, relation: str, events: Matrix, choices: Matrix) -> Floats:
+        """The cosine of each choice with the answer that the events predict together, or else an average event."""
+        if relation not in self._relations:
+            return np.zeros(len(choices))
+        mean = self._arrays["mean"]
+        events = events if len(events) else mean[None]
+        links = torch.full((len(events),), self._relations.index(relation))
+        predicted = towers.event_vectors(self._tensors, towers.centred(events, mean), links).sum(0)
+        answers, _ = towers.answer_vectors(self._tensors, towers.centred(choices, mean))
+        return np.vecdot(answers.numpy(), directions(predicted.numpy())).astype(np.float64)
 
-    def wording(self, event: Matrix, choices: Matrix) -> Floats:
-        """The cosine that is left where what events and answers usually say counts for little."""
-        heads, tails = self._whitenings()
-        return np.vecdot(tails(choices), directions((event - heads.mean) @ tails.matrix) * event.any()).astype(float)
+    def wording(self, story: Matrix, choices: Matrix) -> Floats:
+        """The cosine that is left where what answers usually say counts for little."""
+        whitening = Whitening(self._arrays["tail_mean"], self._arrays["whitening"])
+        return np.vecdot(whitening(choices), whitening(story) * story.any()).astype(np.float64)
 
-    def usual(self, relation: str, choices: Matrix) -> Floats:
-        """The log of how much denser the relation's answers lie around each choice than all answers do."""
-        own, every = (np.exp(_SHARPNESS * choices @ self._fitted(key)["tails"].T) for key in (relation, None))
-        return np.log(own.mean(axis=1) / every.mean(axis=1)).astype(np.float64)
+    @cached_property
+    def _tensors(self) -> dict[str, torch.Tensor]:
+        return {name: torch.from_numpy(array) for name, array in self._arrays.items()}
 
-    def _whitenings(self) -> tuple[Whitening, Whitening]:
-        shared = self._fitted(None)
-        return Whitening(shared["head_mean"], shared["head"]), Whitening(shared["tail_mean"], shared["tail"])
+    @cached_property
+    def _arrays(self) -> dict[str, Matrix]:
+        return kept_arrays("towers", (self._kb.identity, self._texts.encoder.fingerprint), self._fitted)
 
-    def _kept(self, relation: str | None) -> dict[str, Matrix]:
-        key = self._kb.identity, self._texts.encoder.fingerprint, relation
-        return kept_arrays("events", key, lambda: self._fit(relation))
-
-    def _fit(self, relation: str | None) -> dict[str, Matrix]:
-        """For one relation, or for all."""
-        kb = self._kb
-        own = kb.relations.get(relation or "") or range(len(kb))
-        rows: Ints = own.start + np.random.default_rng(0).permutation(len(own))[:_SAMPLED_FACTS]
-        lefts, rights = self._texts.of_nodes(kb.heads[rows]), self._texts.of_nodes(kb.tails[rows])
-        sample = {"tails": rights[:_SAMPLED_TAILS]}
-        if relation is None:
-            heads, tails = Whitening.of(lefts), Whitening.of(rights)
-            return sample | {
-                "head_mean": heads.mean,
-                "head": heads.matrix,
-                "tail_mean": tails.mean,
-                "tail": tails.matrix,
-            }
-        heads, tails = self._whitenings()
-        return sample | {"association": association(heads(lefts), tails(rights))}
+    def _fitted(self) -> dict[str, Matrix]:
+        facts = Graph.of(self._kb, relations=self._relations).facts
+        whitening = Whitening.of(
+            self._texts.of_nodes(np.random.default_rng(0).permutation(facts.tails)[:_SAMPLED_FACTS])
+        )
+        weights = towers.trained_towers(facts, len(self._relations), self._texts)
+        return weights | {"tail_mean": whitening.mean, "whitening": whitening.matrix}

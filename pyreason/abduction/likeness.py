@@ -6,15 +6,16 @@ from hashlib import sha256
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from pyreason.abduction.bonds import BondGraph
 from pyreason.abduction.concepts import Grounding, Mentions
 from pyreason.abduction.keeping import kept_arrays
-from pyreason.abduction.paths import WIDTH, PathSearch
+from pyreason.abduction.paths import WIDTH
 from pyreason.abduction.questions import Question
 from pyreason.abduction.spaces import Matrix, Whitening, association, directions, square_root
 from pyreason.abduction.texts import Texts
-from pyreason.arrays import Floats
+from pyreason.arrays import Floats, Ints
 
 _LEAST_SALIENCE = 0.02
 _SAMPLED_BONDS = 150_000
@@ -25,13 +26,14 @@ _USUAL_DEGREE = 15
 class Measures(NamedTuple):
     """Of one choice. As weights, they turn each measure into an energy."""
 
-    similar: float
-    similar_in_kb: float
-    cues_fit: float
-    narrow: float
-    echo: float
-    common: float
-    vague: float
+    similar: float = 0
+    similar_in_kb: float = 0
+    fits_details: float = 0
+    cues_fit: float = 0
+    cues_fit_details: float = 0
+    echo: float = 0
+    common: float = 0
+    vague: float = 0
 
 
 class Likeness(NamedTuple):
@@ -42,13 +44,27 @@ class Likeness(NamedTuple):
     measures: list[Measures]
 
 
+class _Given(NamedTuple):
+    """`details` is the evidence's vector without the part that its most salient concept explains."""
+
+    texts: set[str]
+    concepts: Matrix
+    shares: Floats
+    details: Matrix
+
+
+class _Neighbours(NamedTuple):
+    nodes: Ints
+    weights: Floats
+    centre: Matrix
+
+
 class Measurer:
-    def __init__(self, graph: BondGraph, search: PathSearch, texts: Texts, identity: str) -> None:
+    def __init__(self, graph: BondGraph, texts: Texts, identity: str) -> None:
         self._graph = graph
-        self._search = search
         self._texts = texts
         self._identity = identity
-        self._cues = lru_cache(50_000)(self._mean_cue)
+        self._neighbours = lru_cache(50_000)(self._neighbours_of)
 
     def measure(self, questions: Sequence[Question], groundings: Sequence[Grounding]) -> Iterator[Likeness]:
         mentions = (own for grounding in groundings for own in (grounding.evidence, *grounding.choices))
@@ -61,27 +77,39 @@ class Measurer:
         texts = self._texts.of([question.evidence, *question.choices])
         tuned = directions(Whitening(space["mean"], space["whitening"])(texts) @ space["tuning"])
         tuned *= texts.any(axis=1)[:, None]
-        evidence, given = texts[0], self._vectors(grounding.evidence)
-        given_salience, given_texts = _salience(given, evidence), set(grounding.evidence.texts)
+        given = self._given(texts[0], grounding.evidence)
         saliences, measures = [], []
         for text, own_tuned, mentions in zip(texts[1:], tuned[1:], grounding.choices, strict=True):
-            concepts = self._vectors(mentions)
-            salience = _salience(concepts, text)
-            is_new = np.array([concept not in given_texts for concept in mentions.texts], np.bool_)
-            cues = np.array([self._cues(node) for node in mentions.nodes.tolist()]).reshape(concepts.shape)
-            repeated = directions(concepts[~is_new].sum(axis=0))
+            saliences.append(_salience(self._vectors(mentions), text))
             found = (
-                evidence @ text,
+                texts[0] @ text,
                 tuned[0] @ own_tuned,
-                evidence @ directions(salience**2 * is_new @ cues),
-                (given @ cues.T * np.outer(given_salience, salience * is_new)).max(initial=0),
-                evidence @ text - directions(evidence - evidence @ repeated * repeated) @ text,
+                given.details @ text,
+                *(self._cue_fits(given, mentions, saliences[-1]) if question.is_asked else (0, 0)),
+                (given.concepts @ text).max(initial=0),
                 self._commonness(mentions),
                 text @ space["mean"],
             )
-            saliences.append(salience)
             measures.append(Measures(*map(float, found)))
-        return Likeness(given_salience / (given_salience.sum() or 1), saliences, measures)
+        return Likeness(given.shares, saliences, measures)
+
+    def _given(self, evidence: Matrix, mentions: Mentions) -> _Given:
+        concepts = self._vectors(mentions)
+        salience = _salience(concepts, evidence)
+        topic = concepts[salience.argmax()] if len(concepts) else np.zeros_like(evidence)
+        details = directions(evidence - evidence @ topic * topic)
+        return _Given(set(mentions.texts), concepts, salience / (salience.sum() or 1), details)
+
+    def _cue_fits(self, given: _Given, mentions: Mentions, salience: Floats) -> tuple[float, float]:
+        """How well the neighbours of a choice's new concepts match each given concept, and together the details."""
+        rows = zip(mentions.texts, mentions.nodes.tolist(), salience.tolist(), strict=True)
+        new = [(self._neighbours(node), weight) for text, node, weight in rows if node >= 0 and text not in given.texts]
+        if not new:
+            return 0, 0
+        cues = self._texts.of_nodes(np.concatenate([own.nodes for own, _ in new]))
+        weights = np.concatenate([own.weights * weight for own, weight in new])
+        centre = directions(np.sum([own.centre * weight**4 for own, weight in new], axis=0))
+        return (given.concepts @ cues.T * weights).max(axis=1, initial=0) @ given.shares, centre @ given.details
 
     def _vectors(self, mentions: Mentions) -> Matrix:
         vectors = self._texts.of_nodes(mentions.nodes)
@@ -95,12 +123,19 @@ class Measurer:
         degrees = np.where(words < 0, 0, self._graph.degrees[words]) if len(words) else np.array(_USUAL_DEGREE)
         return float(np.log1p(degrees / _SMOOTHING).mean())
 
-    def _mean_cue(self, node: int) -> Matrix:
-        """Where a concept's neighbours lie, as seen from the middle of the knowledge base."""
-        if node < 0:
-            return np.zeros_like(self._space["mean"])
-        _, cues, gains = self._search.steps(np.array([node]), WIDTH)
-        return directions(np.exp(gains / 3) @ (self._texts.of_nodes(cues) - self._space["mean"]))
+    def _neighbours_of(self, node: int) -> _Neighbours:
+        span = slice(*self._adjacency.indptr[node : node + 2])
+        nodes, strengths = self._adjacency.indices[span], self._adjacency.data[span]
+        worth = strengths * (self._graph.degrees[nodes] + 1.0) ** -0.15
+        best = np.argsort(-worth, kind="stable")[:WIDTH]
+        centre = directions(worth[best] @ (self._texts.of_nodes(nodes[best]) - self._space["mean"]))
+        return _Neighbours(nodes[best], strengths[best] ** 0.3, centre)
+
+    @cached_property
+    def _adjacency(self) -> sparse.csr_array:
+        bonds, size = self._graph.bonds, self._graph.node_count
+        upper = sparse.csr_array((bonds.strengths, bonds.ends), shape=(size, size))
+        return upper + upper.T
 
     @cached_property
     def _space(self) -> dict[str, Matrix]:

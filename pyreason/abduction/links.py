@@ -55,7 +55,7 @@ class _Table(NamedTuple):
 
 class Linker:
     def __init__(self, graph: BondGraph, settings: ChoiceSettings) -> None:
-        self._graph = graph
+        self.graph = graph
         self._settings = settings
         strengths = graph.bonds.strengths
         if settings.scoring == "paper":
@@ -110,7 +110,7 @@ class Linker:
         return [self._link_step(links, row) for row in np.argsort(-np.abs(links.energies), kind="stable").tolist()]
 
     def _table(self, lefts: Ints, rights: Ints, groups: Ints, texts: Sequence[Mentions]) -> _Table:
-        graph, shape = self._graph, (len(lefts), len(rights))
+        graph, shape = self.graph, (len(lefts), len(rights))
         keys = pair_keys(lefts[:, None], rights).ravel()
         bonds, clashes = (pairs.strengths_of(keys).reshape(shape) for pairs in (graph.bonds, graph.clashes))
         weights = np.full(shape, INDEPENDENT if self._settings.dependencies else DEPENDENT)
@@ -124,7 +124,7 @@ class Linker:
         return _Table(bonds, clashes, weights, gains, cues)
 
     def _link_step(self, links: Links, row: int) -> Step:
-        graph, cues, denies = self._graph, links.cues[row][links.cues[row] >= 0], bool(links.denies[row])
+        graph, cues, denies = self.graph, links.cues[row][links.cues[row] >= 0], bool(links.denies[row])
         nodes = [links.lefts.item(row), *cues.tolist(), links.rights.item(row)]
         pairs, energy = graph.clashes if denies else graph.bonds, links.energies.item(row)
         bonds = [self._bond_step(pairs, ends, links.weights.item(row), denies) for ends in pairwise(nodes)]
@@ -139,7 +139,7 @@ class Linker:
 
     def _bond_step(self, pairs: Pairs, ends: tuple[int, int], weight: float, denies: bool) -> Step:
         row = pairs.row_of(*ends)
-        return replace(self._graph.proof(pairs, row), energy=bond_energy(pairs.strengths.item(row), weight, denies))
+        return replace(self.graph.proof(pairs, row), energy=bond_energy(pairs.strengths.item(row), weight, denies))
 
 
 def _with_clashes(links: Links, lefts: Ints, rights: Ints, strengths: Floats, weights: Floats) -> Links:

@@ -68,18 +68,18 @@ class PathSearch:
         shape = len(lefts), len(rights)
         return Paths(best.gains.reshape(shape), best.cues.reshape(*shape, depth))
 
-    def steps(self, nodes: Ints, most: int) -> tuple[Ints, Ints, Floats]:
+    def _steps(self, nodes: Ints, most: int) -> tuple[Ints, Ints, Floats]:
         """For each of the best bonds of each node: the node's place, the cue that it leads to, and the gain."""
         places, rows = expand_ranges(self._starts.take(nodes), np.minimum(self._counts.take(nodes), most))
         return places, self._targets.take(rows), self._gains.take(rows)
 
     def _halves(self, nodes: Ints, most_steps: int) -> list[_Halves]:
-        owners, cues, gains = self.steps(nodes, WIDTH)
+        owners, cues, gains = self._steps(nodes, WIDTH)
         levels = [_Halves(owners, cues[:, None], gains)]
         while len(levels) < most_steps and len((last := levels[-1]).owners):
             is_best = np.arange(len(last.owners)) - last.owners.searchsorted(last.owners) < BEAM
             beam = last.take(np.flatnonzero(is_best))
-            places, cues, gains = self.steps(beam.cues[:, -1], BEAM)
+            places, cues, gains = self._steps(beam.cues[:, -1], BEAM)
             earlier = beam.take(places)
             longer = _Halves(earlier.owners, np.hstack([earlier.cues, cues[:, None]]), earlier.gains + gains)
             rows = np.flatnonzero(~_repeats(longer.cues) & (cues != nodes.take(longer.owners)))

@@ -27,11 +27,15 @@ class Weights(NamedTuple):
     measures: Measures
 
 
-FOR_QUESTIONS = Weights(4.0, Measures(-1, -2, -2, 2, 2, 0.3, 2))
-FOR_CONTINUATIONS = Weights(1.0, Measures(-1, -2, 0, 0, 0, 0.3, 2))
-SENTENCE_WEIGHT = 10.0
+FOR_QUESTIONS = Weights(
+    4.0, Measures(similar_in_kb=-2.2, fits_details=-2.9, cues_fit=-2.0, cues_fit_details=-1.6, echo=1.6, common=0.18)
+)
+FOR_CONTINUATIONS = Weights(
+    0.4, Measures(similar=-1.0, similar_in_kb=-1.2, fits_details=-0.7, echo=-0.7, common=0.3, vague=2.0)
+)
+SENTENCE_WEIGHT = 8.0
 
-_COSINES = ("similar", "similar_in_kb", "cues_fit")
+_COSINES = ("similar", "similar_in_kb", "fits_details", "cues_fit", "cues_fit_details")
 
 
 class PatternInterpreter:
@@ -39,7 +43,7 @@ class PatternInterpreter:
         graph = BondGraph(theory)
         self.finder = ConceptFinder(graph.find, Parser())
         self.linker = Linker(graph, settings)
-        self.measurer = Measurer(graph, self.linker.search, texts, theory.kb.identity)
+        self.measurer = Measurer(graph, texts, theory.kb.identity)
         self._sentences = SentenceFacts(theory.kb, texts)
         self._facts = theory.plan.facts
         self._settings = settings

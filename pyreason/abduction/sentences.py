@@ -9,9 +9,8 @@ import numpy as np
 from pyreason.abduction.questions import Question
 from pyreason.abduction.spaces import Matrix, directions
 from pyreason.abduction.texts import Texts
+from pyreason.kb.relations import SENTENCE_RELATION
 from pyreason.kb.store import KnowledgeBase
-
-SENTENCE_RELATION = "states"
 
 
 class Support(NamedTuple):

@@ -26,10 +26,10 @@ class Whitening(NamedTuple):
 
     @classmethod
     def of(cls, vectors: Matrix) -> "Whitening":
-        trust, dimension = _trust(len(vectors)), vectors.shape[1]
-        mean = trust * vectors.sum(axis=0) / max(len(vectors), 1)
-        spread = trust * (vectors - mean).T @ (vectors - mean) / max(len(vectors), 1)
-        variances, axes = np.linalg.eigh(spread + (1 - trust + _RIDGE) / dimension * np.eye(dimension))
+        share, dimension = trust(len(vectors)), vectors.shape[1]
+        mean = share * vectors.sum(axis=0) / max(len(vectors), 1)
+        spread = share * (vectors - mean).T @ (vectors - mean) / max(len(vectors), 1)
+        variances, axes = np.linalg.eigh(spread + (1 - share + _RIDGE) / dimension * np.eye(dimension))
         return cls(mean, (axes / np.sqrt(variances) @ axes.T).astype(np.float32))
 
     def __call__(self, vectors: Matrix) -> Matrix:
@@ -38,9 +38,9 @@ class Whitening(NamedTuple):
 
 def association(lefts: Matrix, rights: Matrix) -> Matrix:
     """A matrix that takes a left vector towards the right ones that go with it."""
-    trust, count = _trust(len(lefts)), max(len(lefts), 1)
+    share, count = trust(len(lefts)), max(len(lefts), 1)
     cross = (lefts - lefts.sum(axis=0) / count).T @ rights
-    return (trust * cross / (np.linalg.norm(cross, 2) or 1) + (1 - trust) * np.eye(len(cross))).astype(np.float32)
+    return (share * cross / (np.linalg.norm(cross, 2) or 1) + (1 - share) * np.eye(len(cross))).astype(np.float32)
 
 
 def square_root(matrix: Matrix) -> Matrix:
@@ -49,5 +49,5 @@ def square_root(matrix: Matrix) -> Matrix:
     return (axes * np.sqrt(values.clip(0))).astype(np.float32)
 
 
-def _trust(count: int) -> float:
+def trust(count: int) -> float:
     return count**2 / (count**2 + _FEW_FACTS**2)

@@ -10,6 +10,7 @@ from pyreason.kb.facts import Facts
 from pyreason.kb.files import RDF_FORMATS, InputFile, format_suffix, opened_files
 from pyreason.kb.layout import parse_columns
 from pyreason.kb.opening import STARTER
+from pyreason.kb.sentences import holds_sentences, sentence_statements
 from pyreason.kb.statements import facts_of
 from pyreason.kb.summary import FileSummary, ImportSummary, total_left_out
 from pyreason.kb.tables import TableReader
@@ -56,4 +57,6 @@ def _read(
         from pyreason.kb.rdf import rdf_statements
 
         return facts_of(rdf_statements(file, summary, language), file, summary, is_table=False)
+    if roles is None and has_header is None and holds_sentences(file):
+        return facts_of(sentence_statements(file, summary), file, summary, is_table=False)
     return facts_of(TableReader(file, summary, language).statements(roles, has_header), file, summary, is_table=True)

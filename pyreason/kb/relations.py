@@ -25,4 +25,7 @@ ATOMIC_RELATIONS = frozenset(
     """.split()  # noqa: SIM905
 )
 
+SENTENCE_RELATION = "states"
+"""From a file to each of its sentences."""
+
 KNOWN_RELATIONS = CONCEPTNET_RELATIONS | ATOMIC_RELATIONS

@@ -1,0 +1,129 @@
+import json
+import math
+import shutil
+
+import pytest
+import rdflib
+
+from pyreason import ChoiceSettings, InputError, Question, Reasoner, SetupError
+from pyreason.abduction import parsing
+from pyreason.abduction.concepts import ConceptFinder
+from pyreason.explain.formats import FORMATS
+from pyreason.kb.importing import import_files
+
+FACTS = """\
+IsA\tpiano\tinstrument\t2
+UsedFor\tinstrument\tmusic\t1
+UsedFor\tspoon\tice cream\t2
+NotCapableOf\tpenguin\tfly\t2
+CapableOf\tpenguin\tswim\t1
+tunes\ttuner\tpiano\t1
+"""
+PAPER = ChoiceSettings(scoring="paper")
+
+
+@pytest.fixture(scope="module")
+def kb(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("choosing")
+    (folder / "facts.tsv").write_text(FACTS)
+    import_files([folder / "facts.tsv"], folder / "kb", columns="relation,head,tail,weight")
+    return folder / "kb"
+
+
+@pytest.fixture(scope="module")
+def paper(kb):
+    return Reasoner(kb=kb).chooser(PAPER)
+
+
+@pytest.fixture(scope="module")
+def starter():
+    return Reasoner().chooser()
+
+
+def test_concepts_are_lemmas_and_phrases_with_their_dependencies():
+    nodes = {"child": 0, "eat": 1, "ice cream": 2, "cream": 3}
+    question = Question("The children ate", ("the ice creams", "zorbs"))
+    [(evidence, (first, second))] = ConceptFinder(nodes.get, parsing.Parser()).ground([question])
+    assert evidence.texts == ["child", "eat"]
+    assert "ice cream" in first.texts
+    assert first.depend(1, 3)
+    assert second.nodes.tolist() == [-1]
+
+
+def test_a_cue_links_two_concepts(paper):
+    decision = paper.choose("She sits at the piano.", ["There is soup.", "There is music."])
+    assert decision.energies.tolist() == pytest.approx([0, -(math.tanh(2) + math.tanh(1)) / 2])
+    [link] = decision.answers[0].proofs[0].root.premises
+    assert [step.kind for step in link.premises] == ["grounded", "rule", "ungrounded", "rule", "grounded"]
+
+
+def test_a_dependency_doubles_a_bond_and_a_denial_raises_the_energy(paper):
+    assert paper.choose("The penguin can", ["fly", "swim"]).energies.tolist() == pytest.approx(
+        [math.tanh(2), -math.tanh(1)]
+    )
+    apart = paper.choose("I see a penguin.", ["We fly.", "We swim."])
+    assert apart.energies.tolist() == pytest.approx([math.tanh(2) / 2, -math.tanh(1) / 2])
+
+
+def test_a_relation_of_the_users_own_is_a_bond(paper):
+    assert paper.choose("Here is the piano.", ["A cook comes.", "A tuner comes."]).best == 1
+
+
+def test_a_tie_goes_to_the_stronger_grounded_bonds():
+    source = "0.4::is_a(cat, pet). 0.4::is_a(pet, toy). 0.8::is_a(cat, mouse)."
+    decision = Reasoner(source=source).chooser(PAPER).choose("Here is a cat.", ["A toy.", "A mouse."])
+    assert decision.preference(0, 1) == pytest.approx(0.5)
+    assert decision.best == 1
+
+
+def test_choices_that_nothing_tells_apart_are_called_tied(paper):
+    assert paper.choose("Rain falls.", ["red", "blue"]).verdict() == "No choice is best: 1, 2 are tied."
+
+
+def test_comparisons_follow_bradley_and_terry(starter):
+    decision = starter.choose("Where would you find a book?", ["in the ocean", "in a library", "in an oven"])
+    odds = [math.exp(-energy) for energy in decision.energies]
+    assert decision.best == 1
+    assert decision.preference(1, 0) == pytest.approx(odds[1] / (odds[0] + odds[1]))
+    assert decision.probabilities().tolist() == pytest.approx([own / sum(odds) for own in odds])
+    for answer in decision.answers:
+        assert sum(step.energy for step in answer.proofs[0].root.premises) == pytest.approx(answer.score)
+
+
+def test_an_energy_depends_neither_on_the_other_choices_nor_on_the_batch(starter):
+    question = Question("A dog chases", ("a cat", "", "!!", "a cloud"))
+    together = list(starter.decide([Question("", ("x", "y")), question]))[1]
+    alone = starter.choose(question.context, ["a cloud", "a cat"])
+    assert alone.energies.tolist() == pytest.approx(together.energies[[3, 0]].tolist(), abs=1e-5)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_tells_concepts_apart_and_shows_energies(paper, format):
+    if format == "svg" and not shutil.which("dot"):
+        pytest.skip("Graphviz is not installed")
+    text = paper.choose("She sits at the piano.", ['<b>"50%" {x}', "There is music."]).answers.export(format)
+    assert text.lower().count("grounded") > text.lower().count("ungrounded") > 0
+    assert "0.482" in text
+    if format == "turtle":
+        assert len(rdflib.Graph().parse(data=text))
+
+
+def test_the_command_keeps_json_clean(cli, kb):
+    result = cli("choose", "The penguin can", "fly", "swim", "--kb", kb, "--scoring", "paper", "--format", "json")
+    assert [answer["bindings"]["Choice"] for answer in json.loads(result.stdout)["answers"]] == ["swim", "fly"]
+    assert "Best: choice 2" in result.stderr
+
+
+def test_bad_requests_are_refused(kb, paper):
+    with pytest.raises(InputError, match="2 to 100 choices"):
+        paper.choose("Rain", ["wet"])
+    with pytest.raises(InputError, match="ATOMIC's relations"):
+        Reasoner(kb=kb).chooser(ChoiceSettings("chain")).choose("Rain", ["wet", "dry"])
+    with pytest.raises(InputError, match="only the method chain"):
+        Reasoner(kb=kb).chooser(ChoiceSettings(generator="any"))
+
+
+def test_a_missing_english_model_says_how_to_get_it(monkeypatch):
+    monkeypatch.setattr(parsing, "MODEL", "en_absent")
+    with pytest.raises(SetupError, match="python -m spacy download en_absent"):
+        parsing.Parser().parse(["text"])
