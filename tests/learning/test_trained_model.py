@@ -8,6 +8,7 @@ from pyreason import InputError, Reasoner, TrainingSettings
 from pyreason.explain.formats import FORMATS
 from pyreason.kb.importing import import_files
 from pyreason.learning.model import epochs
+from pyreason.learning.model.tensors import read_tensors, write_tensors
 
 KINDS = {
     "animal": ("farm", "dog cat horse cow sheep goat pig rabbit donkey duck goose"),
@@ -137,3 +138,12 @@ def test_bad_input_is_named(trained, cli, tmp_path):
     (damaged / "model.safetensors").write_bytes((model / "model.safetensors").read_bytes()[:-9])
     assert "damaged" in cli("complete", "kind_of(dog, X)", "--kb", kb, "--model", damaged).stderr
     assert "other relations" in cli("complete", "is_a(dog, X)", "--kb", "starter", "--model", model).stderr
+
+
+def test_an_encoder_that_only_the_model_names_is_not_loaded(trained, cli, tmp_path):
+    foreign = shutil.copytree(trained[1], tmp_path / "foreign")
+    header, groups = read_tensors(foreign / "model.safetensors")
+    write_tensors(
+        foreign / "model.safetensors", {"model": header["model"] | {"encoder": str(tmp_path / "other")}}, groups
+    )
+    assert "name it with --encoder" in cli("complete", "kind_of(dog, X)", "--kb", trained[0], "--model", foreign).stderr

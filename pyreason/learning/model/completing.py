@@ -34,7 +34,7 @@ class Completer:
     def __init__(self, folder: str | os.PathLike[str], written: "Reasoner") -> None:
         if not len(written.kb):
             raise InputError("a model completes a knowledge base; name it with --kb")
-        self.model = Model.load(folder)
+        self.model = Model.load(folder, written.matching.encoder)
         self._folder = Path(folder)
         self._rules_file = self._folder / RULES_FILE
         self._written, self._state = written, _state(self._folder, written)

@@ -28,6 +28,7 @@ from pyreason.learning.settings import TrainingSettings
 from pyreason.learning.walking import Walker
 from pyreason.learning.words import node_vectors
 from pyreason.matching.encoder import Encoder
+from pyreason.matching.settings import DEFAULT_ENCODER
 from pyreason.matching.vectors import Vectors, unit_length
 
 WEIGHTS_FILE = "model.safetensors"
@@ -54,14 +55,20 @@ class Model:
         self.ranker = Ranker(link_count).to(device()).eval()
 
     @classmethod
-    def load(cls, folder: str | os.PathLike[str]) -> Self:
+    def load(cls, folder: str | os.PathLike[str], trusted_encoder: str) -> Self:
+        """Loading an encoder can run its code, so one that only the model names must be known here."""
         if not Path(folder, WEIGHTS_FILE).is_file():
             is_begun = any(Path(folder).glob("*.checkpoint"))
             cause = "its training is unfinished; run" if is_begun else "no such model; make one with"
             raise InputError(f"{cause} `pyreason train --kb DIR -o MODEL`", folder)
         header, groups = read_tensors(Path(folder, WEIGHTS_FILE))
         model = cls(**header["model"] | {"settings": TrainingSettings(**header["model"]["settings"])})
-        if Encoder(model.encoder).fingerprint != model.fingerprint:
+        encoder = Encoder(model.encoder)
+        if encoder.name not in (trusted_encoder, DEFAULT_ENCODER) and not encoder.is_ready:
+            raise InputError(
+                f"it needs the encoder {encoder.name!r}; if you trust that, name it with --encoder", folder
+            )
+        if encoder.fingerprint != model.fingerprint:
             raise InputError(f"the encoder {model.encoder} has changed since it was trained; train again", folder)
         for name, network in model._networks().items():
             network.load_state_dict(groups[name])
