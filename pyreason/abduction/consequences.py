@@ -42,8 +42,8 @@ class Consequences(NamedTuple):
         def explain(row: int) -> tuple[str, list[Step]]:
             return self.explain(row) if row < len(self.scores) else more.explain(row - len(self.scores))
 
-        columns = (np.concatenate(pair) for pair in zip(self[:3], more[:3], strict=True))
-        return Consequences(next(columns), next(columns), next(columns), explain)
+        vectors, unifications = np.vstack([self.vectors, more.vectors]), np.append(self.unifications, more.unifications)
+        return Consequences(vectors, unifications, np.append(self.scores, more.scores), explain)
 
 
 class Foresight:
@@ -62,7 +62,8 @@ class Foresight:
         proved = chainer.proved(relation, distinct(nearest.ravel()))
         order = proved.lefts.argsort(kind="stable")
         heads = proved.lefts[order]
-        proposed = self._proposed(relation, [events[place] for place in np.flatnonzero(cosines.max(axis=1) < NEAR)])
+        far = [event for event, own in zip(events, cosines, strict=True) if own.max() < NEAR]
+        proposed = self._proposed(relation, list(dict.fromkeys(far)))
 
         def explain(event: str, rows: Ints, unifications: Floats, place: int) -> tuple[str, list[Step]]:
             head, tail = (chainer.graph.constants.term(column.item(rows[place])) for column in proved[:2])

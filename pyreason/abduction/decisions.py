@@ -12,7 +12,7 @@ from pyreason.answers import Answer, Answers, Context
 from pyreason.arrays import Floats
 from pyreason.errors import InputError
 from pyreason.language.program import Template
-from pyreason.language.terms import Compound, Var
+from pyreason.language.terms import Compound, Term, Var
 from pyreason.language.writing import term_text
 from pyreason.proofs.proof import Proof, Step
 
@@ -84,7 +84,8 @@ class Decision:
         text, (energy, steps, _) = self.question.choices[place], self._interpretations[place]
         goal = Compound("choice", (place + 1, text))
         proof = Proof(Step("interpretation", goal, premises=tuple(steps()), energy=energy), energy)
-        bindings = {"Number": place + 1, "Choice": text, "Probability": round(self.probabilities().item(place), 6)}
+        probability = round(self.probabilities().item(place), _DIGITS)
+        bindings: dict[str, Term] = {"Number": place + 1, "Choice": text, "Probability": probability}
         return Answer(goal, bindings, energy, None, (proof,), context)
 
     def verdict(self) -> str:

@@ -76,7 +76,7 @@ class Measurer:
         space = self._space
         texts = self._texts.of([question.evidence, *question.choices])
         tuned = directions(Whitening(space["mean"], space["whitening"])(texts) @ space["tuning"])
-        tuned *= texts.any(axis=1)[:, None]
+        tuned *= texts.any(axis=1, keepdims=True)
         given = self._given(texts[0], grounding.evidence)
         saliences, measures = [], []
         for text, own_tuned, mentions in zip(texts[1:], tuned[1:], grounding.choices, strict=True):
@@ -109,7 +109,8 @@ class Measurer:
         cues = self._texts.of_nodes(np.concatenate([own.nodes for own, _ in new]))
         weights = np.concatenate([own.weights * weight for own, weight in new])
         centre = directions(np.sum([own.centre * weight**4 for own, weight in new], axis=0))
-        return (given.concepts @ cues.T * weights).max(axis=1, initial=0) @ given.shares, centre @ given.details
+        matches = (given.concepts @ cues.T * weights).max(axis=1, initial=0)
+        return float(matches @ given.shares), float(centre @ given.details)
 
     def _vectors(self, mentions: Mentions) -> Matrix:
         vectors = self._texts.of_nodes(mentions.nodes)

@@ -35,9 +35,6 @@ class Links(NamedTuple):
     weights: Floats
     energies: Floats
 
-    def take(self, rows: Ints | Flags) -> "Links":
-        return Links(*(column[rows] for column in self))
-
     @property
     def direct_energy(self) -> float:
         return float(self.energies[(self.cues < 0).all(axis=1)].sum())
@@ -149,4 +146,4 @@ def _with_clashes(links: Links, lefts: Ints, rights: Ints, strengths: Floats, we
     cues, own = np.full((len(rows), links.cues.shape[1]), -1), weights[rows, columns]
     energies = bond_energy(strengths[rows, columns], own, denies=True)
     clashes = Links(lefts[rows], cues, rights[columns], np.ones(len(rows), np.bool_), own, energies)
-    return Links(*map(np.concatenate, zip(links, clashes, strict=True)))
+    return Links._make(np.concatenate(pair) for pair in zip(links, clashes, strict=True))

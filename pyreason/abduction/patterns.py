@@ -33,7 +33,8 @@ FOR_QUESTIONS = Weights(
 FOR_CONTINUATIONS = Weights(
     0.4, Measures(similar=-1.0, similar_in_kb=-1.2, fits_details=-0.7, echo=-0.7, common=0.3, vague=2.0)
 )
-SENTENCE_WEIGHT = 8.0
+BESIDE_SENTENCES = Weights(0.4, Measures(similar_in_kb=-1.6, echo=4.3, common=0.5))
+SENTENCE_WEIGHT = 13.5
 
 _COSINES = ("similar", "similar_in_kb", "fits_details", "cues_fit", "cues_fit_details")
 
@@ -53,7 +54,8 @@ class PatternInterpreter:
         groundings = self.finder.ground(questions)
         if self._settings.scoring == "paper":
             return [list(self._by_the_paper(grounding)) for grounding in groundings]
-        rows = zip(questions, groundings, self.measurer.measure(questions, groundings), strict=True)
+        supports = self._sentences.supports(questions)
+        rows = zip(questions, groundings, self.measurer.measure(questions, groundings), supports, strict=True)
         return [list(self._by_default(*row)) for row in rows]
 
     def _by_the_paper(self, grounding: Grounding) -> Iterator[Interpretation]:
@@ -61,12 +63,14 @@ class PatternInterpreter:
             links = self.linker.all_pairs(grounding.evidence, choice)
             yield Interpretation(float(links.energies.sum()), partial(self.linker.steps, links), links.direct_energy)
 
-    def _by_default(self, question: Question, grounding: Grounding, likeness: Likeness) -> Iterator[Interpretation]:
-        weights = FOR_QUESTIONS if question.is_asked else FOR_CONTINUATIONS
+    def _by_default(
+        self, question: Question, grounding: Grounding, likeness: Likeness, supports: list[Support] | None
+    ) -> Iterator[Interpretation]:
+        weights = BESIDE_SENTENCES if supports else FOR_QUESTIONS if question.is_asked else FOR_CONTINUATIONS
         shares = weights.links * self._settings.links * likeness.shares
         all_links = self.linker.strongest(grounding.evidence, grounding.choices, shares, likeness.saliences)
-        rows = zip(question.choices, all_links, likeness.measures, self._sentences.supports(question), strict=True)
-        for choice, links, measures, support in rows:
+        for place, (choice, links) in enumerate(zip(question.choices, all_links, strict=True)):
+            measures, support = likeness.measures[place], supports[place] if supports else None
             energy = float(links.energies.sum() + np.dot(weights.measures, measures)) + self._sentence_energy(support)
             steps = partial(self._steps, choice, links, measures, weights.measures, support)
             yield Interpretation(energy, steps, links.direct_energy)
