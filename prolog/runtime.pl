@@ -25,7 +25,7 @@ the module `user`, and tabled at the end of each file.
 */
 
 :- multifile user:match/2, user:fact_probability/2.
-:- dynamic declared/1, calls/2, keeps_order/1.
+:- dynamic declared/1, declared_match/3, calls/2, keeps_order/1.
 
 %!  ask(+Goal) is nondet.
 %   Each distinct answer to a goal that is written like a rule's body.
@@ -41,16 +41,51 @@ possibly(Goal) :-
     ask(Goal).
 
 %!  stored(?Fact) is nondet.
-%   Fact is in the export, whatever rules add to its relation.
+%   Fact is in the export or a rule file, whatever rules add to its relation.
 
 stored(Fact) :-
-    nonvar(Fact),
+    var(Fact),
+    !,
+    user:fact_probability(Fact, _).
+stored((First, Rest)) :-
+    !,
+    stored(First),
+    stored(Rest).
+stored(Fact) :-
     unmarked(Fact, Plain, Marks),
     !,
     maplist(near, Marks),
-    user:fact_probability(Plain, _).
+    clause(user:Plain, true).
 stored(Fact) :-
-    user:fact_probability(Fact, _).
+    clause(user:Fact, true).
+
+
+                /*******************************
+                *          DIRECTIVES          *
+                *******************************/
+
+%!  obey(+Directive) is semidet.
+%   Fails on all but pyreason's own directives.
+
+obey(template(_, _)).
+obey(match(Left, Right)) :-
+    declare_match(Left, Right, 1).
+obey(match(Left, Right, Score)) :-
+    declare_match(Left, Right, Score).
+obey(no_match(Left, Right)) :-
+    declare_match(Left, Right, 0).
+
+declare_match(LeftText, RightText, Score) :-
+    maplist(atom_string, [Left, Right], [LeftText, RightText]),
+    forall(member(From-To, [Left-Right, Right-Left]),
+           ( retractall(declared_match(From, To, _)),
+             assertz(declared_match(From, To, Score))
+           )).
+
+%   A template's variables are used in its wording.
+:- multifile user:message_hook/3.
+
+user:message_hook(singletons((:- template(_, _)), _), warning, _).
 
 
                 /*******************************
@@ -236,7 +271,11 @@ unmarked_arguments([Argument|Arguments], [Plain|Changed], Marks) :-
 near(Term-Term).
 near(Term-Neighbour) :-
     atom(Term),
-    user:match(Term, Neighbour).
+    (   declared_match(Term, Neighbour, Score),
+        Score > 0
+    ;   user:match(Term, Neighbour),
+        \+ declared_match(Term, Neighbour, _)
+    ).
 
 %!  datalog(+Body) is semidet.
 
@@ -347,9 +386,12 @@ holds_of(Name/Arity, Property) :-
 
 user:term_expansion(Term, Clauses) :-
     prolog_load_context(module, user),
+    callable(Term),
     (   Term == end_of_file
     ->  table_rules,
         fail
-    ;   callable(Term),
-        plain_clauses(Term, Clauses)
+    ;   Term = (:- Directive)
+    ->  obey(Directive),
+        Clauses = []
+    ;   plain_clauses(Term, Clauses)
     ).

@@ -37,6 +37,7 @@ def prolog_text(kb: KnowledgeBase, matches: Sequence[Match]) -> Iterator[str]:
 def problog_text(kb: KnowledgeBase, matches: Sequence[Match]) -> Iterator[str]:
     yield "% Known relations without facts are empty, not unknown.\n"
     yield from (f"{name}(_, _) :- fail.\n" for name in sorted(KNOWN_RELATIONS - kb.relations.keys()))
+    yield "\n% What rule files for pyreason may call.\npossibly(Goal) :- possible(Goal).\ntemplate(_, _) :- fail.\n"
     yield "\n% Facts stand apart from the relations, which rules may extend, so that stored/1 reads facts alone.\n"
     yield "stored(_) :- fail.\n"
     facts = {problog_atom(name): problog_atom(f"fact__{name}") for name in kb.relations}

@@ -8,7 +8,10 @@ from kb_samples import imported
 from problog import get_evaluatable
 from problog.program import PrologString
 
+from pyreason import Reasoner
 from pyreason.kb.exporting import export_knowledge_base, export_runtime
+from pyreason.kb.opening import open_knowledge_bases
+from pyreason.places import shipped_file
 
 FACTS = """
     puppy IsA dog, dog IsA animal, animal IsA puppy, penguin IsA bird, robin IsA bird, animal HasProperty alive,
@@ -60,6 +63,12 @@ def run(tmp_path_factory):
         (":- dynamic s/1. g(X) :- s(X). p(X) :- \\+ g(a), assertz(s(a)), g(a), X = seen.", "p(X)", "seen"),
         ("m(a, b). m(b, c). win(X) :- m(X, Y), \\+ win(Y).", "win(X)", "b"),
         ("flag(nl, a). flag(X, Y) :- flag(Y, X), X \\== nl.", "flag(X, _)", "a nl"),
+        ("is_a(cat, pet). 0.5::is_a(cat, toy). is_a(cat, X) :- is_a(dog, X).", "stored(is_a(cat, X))", "pet toy"),
+        (':- template(p(X), "{X} is here"). p(leg).', "p(X)", "leg"),
+        (':- match(sofa, "futon", 0.3).', "used_for(~futon, X)", "sitting"),
+        (":- match(stool, sofa).", "used_for(~stool, X)", "sitting"),
+        (":- no_match(sofa, couch).", "used_for(~couch, X)", ""),
+        ("is_a(X, Z) :- is_a(X, Y), is_a(Y, Z).", "stored((is_a(dog, Y), is_a(Y, X)))", "puppy"),
         ("word --> [hi].", "phrase(word, [X])", "hi"),
     ],
 )
@@ -71,6 +80,21 @@ def test_answers(run, rules, goal, answers):
 def test_recursion_across_files_ends(run):
     done = run(["up(X, Y) :- is_a(X, Y).", "is_a(X, Z) :- up(X, Y), up(Y, Z)."], "forall(up(dog, X), writeln(X))")
     assert (done.stderr, sorted(done.stdout.split())) == ("", ["animal", "dog", "puppy"])
+
+
+@pytest.mark.parametrize("goal", ["capable_of(X, Y)", "found_in(X, Y)", "requires(X, Y)"])
+def test_stock_rules_load_quietly_and_give_our_answers(tmp_path, goal):
+    (tmp_path / "own.pl").write_text("is_a(moa, ratite). capable_of(ratite, run).")
+    rules = [shipped_file("rules", "conceptnet.pl"), shipped_file("rules", "atomic.pl"), tmp_path / "own.pl"]
+    export_knowledge_base(open_knowledge_bases(["starter"]), tmp_path / "kb.pl")
+    export_runtime(tmp_path / "runtime.pl")
+    listing = f"forall(ask({goal}), format('~w|~w~n', [X, Y]))"
+    command = ["swipl", "-g", listing, "-t", "halt", "runtime.pl", "kb.pl", *rules]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=30, input="")
+    reasoner = Reasoner(rules, "starter")
+    ours = {"{X}|{Y}".format(**answer.bindings) for answer in reasoner.ask(goal, proofs=0)}
+    assert done.stderr == ""
+    assert ours and set(done.stdout.splitlines()) == ours
 
 
 def test_a_negative_head_is_refused_by_name(run):
@@ -95,3 +119,13 @@ def test_shuffled_bodies_give_problogs_answers(run, seed):
     expected = get_evaluatable().create_from(PrologString(program(list) + "query(q(_, _)).")).evaluate()
     done = run([program(lambda body: chance.sample(body, len(body)))], "forall(q(X, Y), writeln(q(X, Y)))")
     assert (done.stderr, sorted(done.stdout.split())) == ("", sorted(str(goal) for goal, p in expected.items() if p))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning:problog")
+def test_stock_rules_give_our_probabilities_in_problog(tmp_path):
+    export_knowledge_base(open_knowledge_bases(["starter"]), tmp_path / "kb.problog")
+    own = "sure(X) :- possibly(flies(X)), is_a(X, bird). query(flies(_)). query(sure(_))."
+    texts = [path.read_text("utf-8") for path in (tmp_path / "kb.problog", shipped_file("rules", "conceptnet.pl"))]
+    theirs = get_evaluatable().create_from(PrologString("".join(texts) + own)).evaluate()
+    ours = {str(answer.goal): answer.score for answer in Reasoner("conceptnet", "starter", source=own).ask()}
+    assert ours == pytest.approx({str(goal): chance for goal, chance in theirs.items() if chance})
