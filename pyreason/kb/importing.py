@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import MappingProxyType
 
 from pyreason.errors import InputError
 from pyreason.kb.building import add_facts, current_knowledge_base
@@ -15,6 +16,12 @@ from pyreason.kb.statements import facts_of
 from pyreason.kb.summary import FileSummary, ImportSummary, total_left_out
 from pyreason.kb.tables import TableReader
 from pyreason.progress import progress_bar
+
+_NOT_TABLES = MappingProxyType(
+    dict.fromkeys((".pl", ".plp", ".problog"), "facts in Prolog need no import: give the file to a command with -r")
+    | dict.fromkeys((".json", ".jsonl", ".jsonld"), "JSON is not read; save the triples as TSV, CSV or Turtle")
+    | dict.fromkeys((".xlsx", ".xls", ".ods"), "a spreadsheet is not read; save the sheet as CSV in UTF-8")
+)
 
 
 def import_files(
@@ -53,6 +60,8 @@ def import_files(
 def _read(
     file: InputFile, summary: FileSummary, roles: tuple[str, ...] | None, has_header: bool | None, language: str
 ) -> Facts:
+    if advice := _NOT_TABLES.get(format_suffix(file.name)):
+        raise InputError(advice, file.place)
     if format_suffix(file.name) in RDF_FORMATS:
         from pyreason.kb.rdf import rdf_statements
 

@@ -74,12 +74,22 @@ def find_layout(sample: Sequence[Row], roles: tuple[str, ...] | None, has_header
         raise InputError(
             "not a table of triples: its rows do not have three cells, parted by tabs, commas, semicolons or bars"
         )
+    _refuse_wrapping(body)
     roles = roles or (_named_roles(header, body) if header else _unnamed_roles(body, width[0][0] if width else 3))
     return Layout(roles, title_rows, header)
 
 
 def is_comment(row: Row) -> bool:
     return row[0].startswith("#") and _filled(row) < 3
+
+
+def _refuse_wrapping(body: Sequence[Row]) -> None:
+    """Triples that were printed as terms or tuples part at their commas too, and would keep the brackets or quotes."""
+    rows = [row[: _width(row)] for row in body if _filled(row) >= 3]
+    if rows and all(re.match(r"\w*[(\[][^)\]]*$", row[0]) and re.search(r"[)\]]\.?$", row[-1]) for row in rows):
+        raise InputError("each row is in brackets, as a term or a tuple is; remove them, or give Prolog facts with -r")
+    if rows and all(sum(bool(re.fullmatch("'.+'", cell)) for cell in row) >= 3 for row in rows):
+        raise InputError("the cells are in single quotes; a table takes double quotes, or none")
 
 
 def _header_place(sample: Sequence[Row]) -> int | None:

@@ -172,6 +172,9 @@ def test_a_first_row_of_data_is_not_taken_for_a_header(tmp_path):
         (HEADER + CLEAN + "a\tIsA\tb\t1.5\n", "facts.tsv:5: the probability 1.5 is not between 0 and 1"),
         ("a,b,c\nd,e,f\ng,h,i,j\n", "facts.tsv:3: 'j' is not a number"),
         ('a,b,c\nd,e,"f\ng,h,i\n', "facts.tsv:2: a quote is not closed"),
+        ("triple(dog, isa, pet).\ntriple(cat, isa, pet).\n", "facts.tsv:1: each row is in brackets"),
+        ("('dog', 'IsA', 'pet', 0.9),\n", "facts.tsv:1: each row is in brackets"),
+        ("'dog','IsA','pet'\n", "facts.tsv:1: the cells are in single quotes"),
         ("a,b,c,d,e\n", "facts.tsv:1: the table has 5 columns and no header; name the columns"),
         ("a\t<\tb\n", "facts.tsv:1: the relation '<' has no letter or digit"),
         ("a\tknows\tb\nb\t*knows\ta\n", r"facts.tsv:2: the relations 'knows' and '\*knows' would both be knows/2"),
@@ -186,6 +189,17 @@ def test_bad_tables_are_refused_and_leave_nothing(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         imported(tmp_path, content)
     assert not (tmp_path / "kb").exists()
+
+
+@pytest.mark.parametrize(("name", "advice"), [("a.pl", "with -r"), ("a.jsonl.gz", "JSON"), ("A.XLSX", "as CSV")])
+def test_other_kinds_of_file_are_named(tmp_path, name, advice):
+    with pytest.raises(InputError, match=advice):
+        imported(tmp_path, gzip.compress(CLEAN.encode()) if name.endswith(".gz") else CLEAN, name)
+
+
+def test_nodes_may_hold_brackets(tmp_path):
+    kb, _ = imported(tmp_path, "(the) dog\tlikes\tbank (river)\n")
+    assert kb.find("likes", "(the) dog", "bank (river)") is not None
 
 
 def test_a_compression_bomb_is_refused(tmp_path):
