@@ -90,12 +90,21 @@ class Prover:
         nodes = grounded.nodes.take((-grounded.best.scores(grounded.nodes)).argsort(kind="stable"))
         return next((proof for node in nodes.tolist() for proof in ranker.proofs(node)), None)
 
-    def answers(self, goal: Term | None, evidence: Sequence[Observation], proofs: int, builds_proofs: bool) -> Answers:
+    def answers(
+        self,
+        goal: Term | None,
+        evidence: Sequence[Observation],
+        proofs: int,
+        builds_proofs: bool,
+        influence: bool = False,
+    ) -> Answers:
         """What `ask` would give. The number of proofs affects how it grounds, and so which scores are exact."""
         request = Request(None if goal is None else [goal], self.scoring, self.soft, evidence, proofs)
         budget = self.budget if self.budget.time_is_stated else Budget(None, self.budget.megabytes)
         grounded = ground(self.theory, request, budget)
-        answering = Answering(grounded, request if builds_proofs else replace(request, proof_count=0), budget, False)
+        answering = Answering(
+            grounded, request if builds_proofs else replace(request, proof_count=0), budget, influence
+        )
         context = Context(goal, self.scoring, self.soft, tuple(evidence), None, self.theory.program.templates)
         return answering.all_goals(context, None) if goal is None else answering.each_goal(lambda _: context, None)[0]
 

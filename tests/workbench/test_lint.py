@@ -34,6 +34,8 @@ FACTS = "p(a). p(bird). e(a, b).\n"
         ("0.0::q :- p(a).", "never-fires", "its probability is 0"),
         ("q(X) :- p(~X), \\+ e(X, b).", "weak-and-exact", "X is weak in p(~X) but exact in \\+ e(X, b)"),
         ("w(X) :- p(~X). q(X) :- w(X), \\+ e(X, b).", "weak-and-exact", "X is weak in w(X)"),
+        ('template(p(_), "it is here").', "missed-directive", "write :- template(...)"),
+        ("match(sofa, a, 0.9). q(X) :- p(~X).", "missed-directive", "write :- match(...)"),
         ("0.5::f. 0.5::f.", "repeated-clause", "each is a separate chance"),
     ],
 )
@@ -48,6 +50,8 @@ def test_a_mistake_is_found_once(rule, check, message):
         "q(X) :- e(X, _Y), \\+ e(_, X).",
         "q(X) :- p(X), \\+ (e(X, Y), p(Y)).",
         "q(X) :- X \\== Y, e(X, Y).",
+        "match(a, b).",
+        "match(a, b). q(Y) :- p(~X), match(X, Y).",
         "q(X) :- p(~X), \\+ e(~X, b).",
         "w(X) :- e(~X, b). q(X) :- p(~X), \\+ w(X).",
         "q :- p(~birds). r :- s(birds). s(X) :- p(~X).",

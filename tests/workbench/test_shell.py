@@ -52,6 +52,15 @@ def test_commands_work_on_the_last_goal(session):
     assert reply(session, ":lint") == "No faults."
 
 
+def test_prolog_habits_and_commands_without_a_colon(session):
+    Path("more.pl").write_text("pet(cat).\n")
+    assert "fails: is_a(cat, dog)" in reply(session, "why-not pet(cat)")
+    assert reply(session, "[more].") == reply(session, "consult('more.pl').") == "Now there are 5 clauses."
+    assert reply(session, "make.").startswith("Read the rule files again")
+    assert "pet/1" in reply(session, "listing.")
+    assert reply(session, "show = X, [X] = [show]").endswith("1 answer, with its probability.")
+
+
 def test_an_edited_file_is_read_again_and_its_fault_stays_in_view(session, rules):
     assert reply(session, "pet(cat)").startswith("No answers")
     rules.write_text(RULES + "pet(cat")

@@ -105,7 +105,7 @@ def random_documents(seeds):
         score = "prob" if program.evidence else ("prob", "min", "product", "energy")[seed % 4]
         reasoner = program.reasoner()
         try:
-            yield seed, reasoner, exported(reasoner, score=score, proofs=3, soft=seed % 5 == 0)
+            yield seed, reasoner, exported(reasoner, score=score, proofs=3, soft=seed % 5 == 0, influence=seed % 4 == 0)
         except InputError as error:
             assert "inconsistent" in str(error)
 
@@ -117,6 +117,16 @@ def test_every_proof_of_the_random_programs_passes(check):
         assert result and not result.unchecked, f"seed {seed}: {result}"
         proofs += result.proofs
     assert proofs > 150
+
+
+@pytest.mark.parametrize(("key", "value"), [("without", 0.5), ("if_certain", 0.5), ("goal", "bird(pingu)")])
+def test_a_changed_influence_fails(check, key, value):
+    reasoner = Reasoner(source=BIRDS)
+    document = exported(reasoner, "flies(X)", influence=True)
+    assert check(reasoner, document) and check(Reasoner(source=BIRDS.replace("X", "Bird")), document)
+    document["answers"][0]["influences"][0][key] = value
+    (fault,) = check(reasoner, document).faults
+    assert fault.answer == 1 and "the influence of" in fault.cause
 
 
 def test_any_changed_step_of_a_random_proof_fails_and_is_named(check):

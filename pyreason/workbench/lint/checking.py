@@ -8,7 +8,7 @@ from pyreason.workbench.lint.counting import Counting
 from pyreason.workbench.lint.marks import MarkChecks
 from pyreason.workbench.lint.names import NameChecks
 from pyreason.workbench.lint.report import Finding, LintReport
-from pyreason.workbench.lint.structure import DeadRules, negative_cycles, repeated_clauses
+from pyreason.workbench.lint.structure import DeadRules, missed_directives, negative_cycles, repeated_clauses
 from pyreason.workbench.lint.variables import VariableChecks
 
 
@@ -24,6 +24,7 @@ def lint(theory: Theory, skipped: list[str], soft: bool, counts: bool, budget: B
     )
     marks = MarkChecks(graph)
     findings = [*(cycle for cycle in negative_cycles(graph) if cycle.file in files), *repeated_clauses(clauses)]
+    findings += missed_directives(clauses, graph, soft)
     for clause in clauses:
         unknown = list(names.findings(clause))
         findings += unknown

@@ -13,7 +13,20 @@ from pyreason.workbench.calls import Called, CallGraph, is_test
 from pyreason.workbench.lint.report import Finding
 from pyreason.workbench.unifying import Bindings, marked_positions, numbered, renamed, resolved, unify
 
+_DIRECTIVES = frozenset({("template", 2), ("no_match", 2)})
+_MATCHES = frozenset({("match", 2), ("match", 3)})
 _NEVER_OF_EQUALS = frozenset({"\\==", "\\=", "dif", "<", ">", "=\\=", "@<", "@>"})
+
+
+def missed_directives(clauses: list[Clause], graph: CallGraph, soft: bool) -> Iterator[Finding]:
+    """`match` is a likely name for a predicate of one's own, so it counts only where there is weak matching."""
+    is_weak = soft or any(graph.reaches_a_mark(clause.body) for clause in clauses if clause.body != "true")
+    called = {callee for predicate in graph.calls for callee in graph.callees(predicate)}
+    unread = (_DIRECTIVES | _MATCHES if is_weak else _DIRECTIVES) - called
+    for clause in clauses:
+        if clause.body == "true" and (predicate := predicate_of(clause.head)) in unread:
+            message = f"this is a fact that no rule reads; to declare it, write :- {predicate.name}(...)"
+            yield Finding.at(clause, "missed-directive", message)
 
 
 def negative_cycles(graph: CallGraph) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from pyreason.answers import Answers
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from pyreason.reasoner import Reasoner
 
 _MOST_CLAUSES_LISTED = 50
+_CONSULT = r"(?:\[([^],]+)\]|consult\((.+)\))\s*\.?"
+_PROLOG_HABITS = MappingProxyType(
+    {"halt": "quit", "quit": "quit", "exit": "quit", "help": "help", "make": "reload", "listing": "rules"}
+)
 _RULE = r"[\w.:]+(?:\([^()]*\))?\s*:-"
 
 
@@ -52,14 +57,24 @@ class Session:
         line = line.strip().removeprefix("?-").strip()
         if not line or line.startswith("%"):
             return
-        if line.removesuffix(".") in ("halt", "quit", "exit", "help") and not self._is_defined(line.removesuffix(".")):
-            line = ":help" if line.startswith("help") else ":quit"
+        line = self._as_command(line) or line
         name, _, argument = line[1:].partition(" ") if line.startswith(":") else ("", "", line)
         command = self._command(name).run if line.startswith(":") else self._ask
         if command not in (self._reload, self._quit, self._help, self._set) and self._file_stamps() != self._stamps:
             yield self._reload("")
         if reply := str(command(argument.strip())):
             yield reply
+
+    def _as_command(self, line: str) -> str | None:
+        """What a line means that is typed as at a Prolog prompt, or that lacks its colon."""
+        word = line.removesuffix(".")
+        if word in _PROLOG_HABITS and not self._is_defined(word):
+            return f":{_PROLOG_HABITS[word]}"
+        if consulted := re.fullmatch(_CONSULT, line):
+            path = _path(consulted[1] or consulted[2])
+            return f":load {path}.pl" if Path(f"{path}.pl").is_file() else f":load {path}"
+        name, _, argument = line.partition(" ")
+        return f":{line}" if name in self.commands and re.match(r"\w", argument) else None
 
     def _command(self, name: str) -> Command:
         name = name.replace("_", "-")

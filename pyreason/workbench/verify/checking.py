@@ -147,8 +147,9 @@ class _Verifier:
     def _check_totals(self) -> None:
         file = self._file
         proofs = max((len(answer.proofs) for answer in file.answers), default=0)
+        influence = file.scoring == "prob" and any(answer.influences for answer in file.answers)
         try:
-            fresh = self._prover.answers(file.goal, file.evidence, proofs, bool(self._doubts))
+            fresh = self._prover.answers(file.goal, file.evidence, proofs, bool(self._doubts), influence)
         except InputError as error:
             question = "query/1" if file.goal is None else term_text(file.goal)
             self._faults += [*self._doubts, Remark(str(error), question)]
@@ -157,6 +158,8 @@ class _Verifier:
         self._faults += totals.faults()
         if totals.bounded:
             self._notes.append(f"{counted(totals.bounded, 'exact score')} could be compared only with bounds")
+        if totals.inexact_influences:
+            self._notes.append(f"{counted(totals.inexact_influences, 'influence')} had no exact figures to compare")
         if fresh.cut_short:
             raise BudgetSpent(fresh.cut_short)
         for doubt in self._doubts:

@@ -42,6 +42,14 @@ class RecordedProof(NamedTuple):
     steps: list[RecordedStep]
 
 
+class RecordedInfluence(NamedTuple):
+    kind: str
+    goal: Term
+    figures: tuple[float, float, float]
+    """Its own probability, and the answer's without it and if it is certain."""
+    is_exact: bool
+
+
 class RecordedAnswer(NamedTuple):
     text: str
     goal: Term
@@ -49,6 +57,7 @@ class RecordedAnswer(NamedTuple):
     score: float
     bounds: tuple[float, float] | None
     proofs: list[RecordedProof]
+    influences: list[RecordedInfluence]
 
     @property
     def is_proposed(self) -> bool:
@@ -105,10 +114,11 @@ def _proof_file(name: str, document: Node) -> ProofFile:
     context, answers = document["context"], list(document["answers"].items())
     evidence = list(context["evidence"].items())
     question = context["goal"].of("text or null", str, _NULL)
-    steps = [step for answer in answers for proof in _proofs_of(answer) for step in proof["steps"].items()]
+    steps = [step for answer in answers for proof in _listed(answer["proofs"]) for step in proof["steps"].items()]
     if any(step["kind"].value in _NO_PROOF for step in steps):
         raise InputError("it holds interpretations from `pyreason choose`, which are not proofs and cannot be verified")
-    texts = {holder["goal"].text() for holder in (*answers, *evidence, *steps)}
+    influences = [influence for answer in answers for influence in _listed(answer["influences"])]
+    texts = {holder["goal"].text() for holder in (*answers, *evidence, *steps, *influences)}
     listed = list(texts if question is None else texts | {question})
     # The writer knows no operators but the standard ones, so the rule files' own must not apply.
     terms = dict(zip(listed, Reader().terms(listed), strict=True))
@@ -134,8 +144,8 @@ def _settings(matcher: Node) -> MatchSettings:
     return MatchSettings(matcher["encoder"].text(), threshold=threshold, neighbours=neighbours)
 
 
-def _proofs_of(answer: Node) -> list[Node]:
-    return [] if answer["proofs"].value is None else list(answer["proofs"].items())
+def _listed(optional: Node) -> list[Node]:
+    return [] if optional.value is None else list(optional.items())
 
 
 def _answer(answer: Node, terms: dict[str, Term]) -> RecordedAnswer:
@@ -145,10 +155,17 @@ def _answer(answer: Node, terms: dict[str, Term]) -> RecordedAnswer:
         bounds = (ends[0], ends[1]) if len(ends) == 2 else answer["bounds"].refuse("two numbers, or null")
     proofs = [
         RecordedProof(proof["score"].number(), proof["root"].whole(), [_step(s, terms) for s in proof["steps"].items()])
-        for proof in _proofs_of(answer)
+        for proof in _listed(answer["proofs"])
     ]
     bindings = answer["bindings"].of("an object", dict)
-    return RecordedAnswer(text, terms[text], bindings, answer["score"].number(), bounds, proofs)
+    influences = [_influence(influence, terms) for influence in _listed(answer["influences"])]
+    return RecordedAnswer(text, terms[text], bindings, answer["score"].number(), bounds, proofs, influences)
+
+
+def _influence(influence: Node, terms: dict[str, Term]) -> RecordedInfluence:
+    figures = influence["probability"].number(), influence["without"].number(), influence["if_certain"].number()
+    goal = terms[influence["goal"].text()]
+    return RecordedInfluence(influence["kind"].text(), goal, figures, influence["exact"].flag())
 
 
 def _step(step: Node, terms: dict[str, Term]) -> RecordedStep:

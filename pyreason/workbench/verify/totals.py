@@ -1,6 +1,6 @@
 """Checks the answers' scores by asking the question again, and that each proof is of its answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import isclose
 
@@ -10,6 +10,7 @@ from pyreason.explain.captions import counted
 from pyreason.explain.records import answer_record
 from pyreason.language.terms import Term, has_functor, map_leaves, subterms, variables
 from pyreason.language.writing import term_text
+from pyreason.workbench.unifying import numbered
 from pyreason.workbench.verify.reading import ProofFile, RecordedAnswer
 from pyreason.workbench.verify.replaying import BodyReplay, Premise
 from pyreason.workbench.verify.report import Remark
@@ -23,6 +24,7 @@ class Totals:
     def __init__(self, file: ProofFile, fresh: Answers, slack: float) -> None:
         self.bounded = 0
         """How many exact scores could be compared only with bounds."""
+        self.inexact_influences = 0
         self._file = file
         self._fresh = fresh
         self._slack = slack
@@ -89,7 +91,25 @@ class Totals:
         if self._exceeds(low, fresh_high) or self._exceeds(fresh_low, high):
             return f"its score is given as {_score_text(recorded)}, but is {_score_text(answer)}"
         self.bounded += recorded.bounds is None and answer.bounds is not None
+        return self._wrong_influence(recorded, answer) if recorded.influences else None
+
+    def _wrong_influence(self, recorded: RecordedAnswer, answer: Answer) -> str | None:
+        figures: dict[tuple[str, Term], list[tuple[float, float, float]]] = {}
+        for own in answer.influences:
+            key = own.step.kind, numbered(own.step.goal)
+            figures.setdefault(key, []).append((own.step.probability, own.without, own.if_certain))
+        is_comparable = self._fresh.complete and not answer.bounds and all(own.exact for own in answer.influences)
+        for influence in recorded.influences:
+            candidates = figures.get((influence.kind, numbered(influence.goal)), ())
+            if not (is_comparable and influence.is_exact):
+                self.inexact_influences += 1
+            elif not any(self._agree(influence.figures, found) for found in candidates):
+                return f"the influence of {term_text(influence.goal)} is not as given"
         return None
+
+    def _agree(self, given: Sequence[float], found: Sequence[float]) -> bool:
+        pairs = zip(given, found, strict=True)
+        return all(isclose(left, right, abs_tol=max(self._slack, _ROUNDING)) for left, right in pairs)
 
     def _exceeds(self, left: float, right: float) -> bool:
         return left > right and not isclose(left, right, rel_tol=_ROUNDING, abs_tol=self._slack)
