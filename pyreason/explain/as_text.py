@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pyreason.answers import Answer, Answers
 
 _MAX_DEPTH = 12
-_MARGIN = " " * 8
+_LEAST_MARGIN = 8
 _WIDEST_SHARED = 68
 _WIDEST_ALIGNED = 100
 
@@ -28,7 +28,9 @@ class _Line(NamedTuple):
 def render(answers: "Answers") -> Iterator[str]:
     listed = list(answers)
     outline = Outline(roots_of(listed), _MAX_DEPTH)
-    yield from _laid_out([_answer_lines(answer, outline) for answer in listed])
+    widths = (len(figure(answer.score)) + 2 for answer in listed if answer.bounds is None)
+    margin = " " * max([_LEAST_MARGIN, *widths])
+    yield from _laid_out([_answer_lines(answer, outline, margin) for answer in listed])
     if rules := _rules(outline.steps):
         yield f"\n{rules}"
     count, *warnings = captions.summary(answers)
@@ -42,23 +44,23 @@ def proof_text(proof: Proof) -> str:
     return f"{tree}\n{_rules(outline.steps)}".rstrip()
 
 
-def _answer_lines(answer: "Answer", outline: Outline) -> list[_Line]:
-    heading = f"{captions.score_figure(answer)}  ".ljust(len(_MARGIN))
+def _answer_lines(answer: "Answer", outline: Outline, margin: str) -> list[_Line]:
+    heading = f"{captions.score_figure(answer)}  ".ljust(len(margin))
     goal = term_text(answer.goal)
     lines = [_Line(heading + goal)]
     for rank, proof in enumerate(answer.proofs, 1):
         if len(answer.proofs) > 1:
-            lines.append(_Line(f"{_MARGIN}proof {rank}, score {figure(proof.score)}:"))
-        lines += _proof_lines(proof.root, outline, _MARGIN)
+            lines.append(_Line(f"{margin}proof {rank}, score {figure(proof.score)}:"))
+        lines += _proof_lines(proof.root, outline, margin)
     if len(answer.proofs) == 1 and answer.bounds is None and answer.proofs[0].root.goal == answer.goal:
         lines[:2] = [lines[1]._replace(goal=heading + lines[1].goal.lstrip())]
     if alone := captions.lone_proof_figure(answer):
-        lines.append(_Line(f"{_MARGIN}this proof alone scores {alone}"))
+        lines.append(_Line(f"{margin}this proof alone scores {alone}"))
     if answer.plausibility is not None:
-        lines.append(_Line(_MARGIN + captions.plausibility_caption(answer.plausibility)))
+        lines.append(_Line(margin + captions.plausibility_caption(answer.plausibility)))
     if answer.influences:
-        lines.append(_Line(f"{_MARGIN}what moves the probability most:"))
-        lines += map(_influence_line, answer.influences)
+        lines.append(_Line(f"{margin}what moves the probability most:"))
+        lines += [_influence_line(influence, margin) for influence in answer.influences]
     return lines
 
 
@@ -78,12 +80,10 @@ def _tree_lines(tree: Tree, first_margin: str, margin: str) -> list[_Line]:
     return lines
 
 
-def _influence_line(influence: Influence) -> _Line:
+def _influence_line(influence: Influence, margin: str) -> _Line:
     step = influence.step
     place = f"{visible(step.source)}  " if step.source else ""
-    return _Line(
-        f"{_MARGIN}- {term_text(step.goal)}", step_caption(step), place + captions.influence_caption(influence)
-    )
+    return _Line(f"{margin}- {term_text(step.goal)}", step_caption(step), place + captions.influence_caption(influence))
 
 
 def _laid_out(blocks: list[list[_Line]]) -> Iterator[str]:

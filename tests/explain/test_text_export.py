@@ -1,6 +1,7 @@
 import pytest
 from sample_proofs import answer, answers, birds, chain, fact
 
+from pyreason import Reasoner
 from pyreason.explain.as_text import proof_text
 from pyreason.explain.captions import figure
 
@@ -78,3 +79,14 @@ def test_reprs():
     assert repr(birds("time").best(1)) == "<4 answers (incomplete) to flies(X): flies(robin) 0.66; ...>"
     assert repr(answers()) == "<0 answers to p(X)>"
     assert str(birds()) == birds().export().rstrip()
+
+
+def test_goals_line_up_whatever_the_width_of_their_scores():
+    text = str(Reasoner(source="0.99999::p(a) :- q. 0.5::p(b) :- q. q.").ask("p(X)"))
+    assert [line[:13] for line in text.splitlines()[:5]] == [
+        "0.99999  p(a)",
+        "         └─ q",
+        "",
+        "0.5      p(b)",
+        "         └─ q",
+    ]
