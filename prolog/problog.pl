@@ -33,9 +33,9 @@ supplied(nocache, [_, _], true).
 supplied(writenl, [First|Rest], write_line([First|Rest])).
 supplied(debugprint, [First|Rest], write_line([First|Rest])).
 supplied(error, [First|Rest], raise([First|Rest])).
-supplied(Name, [_|_], refuse('ProbLog''s ~w is not supported', [Name])) :-
-    memberchk(Name, [ sample_uniform1, cmd_args, create_scope, find_scope, call_in_scope, subquery_in_scope,
-                      call_external, load_external, csv_load, sqlite_load
+supplied(Name, [_|_], refuse('the ProbLog built-in ~w is not supported', [Name])) :-
+    memberchk(Name, [ cmd_args, create_scope, find_scope, call_in_scope, subquery_in_scope, call_external,
+                      load_external, csv_load, sqlite_load
                     ]).
 
 %!  in_problog(+Goal, -Code) is semidet.
@@ -48,12 +48,20 @@ in_problog(Comparison, Code) :-
     memberchk(Name, [<, >, =<, >=, =:=, =\=]),
     Compared =.. [Name, PythonLeft, PythonRight],
     evaluation([Left, Right], [PythonLeft, PythonRight], Compared, Code).
+in_problog(is_list(Term), pyreason_problog:is_list_so_far(Term)).
+in_problog(atom(Term), (atom(Term) -> true ; Term == [])).
+in_problog(callable(Term), (callable(Term) -> true ; Term == [])).
 in_problog(numbervars(Term, Numbered), (copy_term(Term, Numbered), numbervars(Numbered, 0, _))).
 in_problog(Goal, pyreason_problog:Own) :-
     Goal =.. [Name, First, Second|Rest],
     (   Name == write -> Own = write_all([First, Second|Rest])
     ;   Name == writeln, Own = write_line([First, Second|Rest])
     ).
+
+is_list_so_far(Term) :-
+    nonvar(Term),
+    '$skip_list'(_, Term, Tail),
+    (   var(Tail) -> true ; Tail == [] ).
 
 % A variable may turn out to hold an expression, which is then rewritten as the goal runs.
 evaluation(Expressions, Rewritten, Goal, Code) :-
@@ -90,6 +98,10 @@ python_function(A / B, float(A) / B).
 python_function(A // B, A div B).
 python_function(A rem B, A mod B).
 python_function(A ^ B, A ** B).
+python_function(#(A, B), A xor B).
+python_function(><(A, B), A xor B).
+python_function(sign(A), truncate(sign(A))).
+python_function(float_integer_part(A), truncate(A)).
 python_function(exp(A, B), float(A) ** B).
 python_function(integer(A), truncate(A)).
 python_function(round(A), round(A) - truncate(2 * (round(A) - A)) * (round(A) mod 2)).

@@ -21,6 +21,7 @@ new_module(Prefix, Text) :-
     op(1200, xfx, Module:(<-)),
     op(900, fy, Module:not),
     op(200, fy, Module:(~)),
+    op(500, yfx, Module:[#, ><]),
     atom_string(Module, Text).
 
 free_module(Text, []) :-

@@ -223,6 +223,42 @@ ACCEPTED = {
         q(A, B) :- concat([ab, c], A), join('_', [x, y], B).
         query(q(_, _)).
     """,
+    "a library keeps its own predicates": """
+        :- use_module(library(lists)).
+        sum_list(_, 100). make_list(shopping, monday, long).
+        pick(X) :- select_weighted(urn, [1, 3], [red, blue], X, _).
+        toss(X) :- select_uniform(coin, [head, tail], X, _).
+        own(S) :- sum_list([1], S).
+        query(pick(_)). query(toss(_)). query(own(_)).
+    """,
+    "a consulted library joins the program": STAFF
+    + """
+        :- use_module(library(aggregate)).
+        sum(small, change).
+        bill(D, sum<S>) :- works(_P, D, S).
+        query(bill(_, _)). query(sum(small, _)).
+    """,
+    "sample_uniform1": """
+        draw(Key, X) :- sample_uniform1(Key, [red, blue, red], X).
+        differ(Key) :- draw(first, X), draw(Key, Y), X \\= Y.
+        query(draw(first, _)). query(differ(first)). query(differ(second)).
+    """,
+    "bitwise operators and integer results": """
+        v(1, X) :- X is 12 # 10 + 1.
+        v(2, X) :- X is 6 >< 3.
+        v(3, X) :- X is sign(-2.5).
+        v(4, X) :- X is float_integer_part(7.5).
+        query(v(_, _)).
+    """,
+    "type tests on lists": """
+        open :- is_list([1|_]).
+        closed :- is_list([1]).
+        improper :- is_list([1|2]).
+        unbound :- is_list(_).
+        empty :- atom([]), callable([]).
+        full :- atom([1]).
+        query(open). query(closed). query(improper). query(unbound). query(empty). query(full).
+    """,
 }
 
 REJECTED = {
@@ -230,6 +266,8 @@ REJECTED = {
     "0.5::c.\na :- c, \\+b.\nb :- \\+a.\nquery(a).": "a cycle through negation",
     "0.5::f(_).\nq :- f(_). query(q).": r"<source>:1: .* f\(_\) with a variable still unbound",
     "0.5::a(X) :- \\+ b(X). 0.5::b(1). query(a(_)).": "with a variable still unbound",
+    "likes(ann, _).\n0.5::glad(X) :- likes(X, Y). query(glad(ann)).": "<source>:2: .* a variable still unbound",
+    ":- use_module(library(lists)). length(rope, 5). query(select_uniform(k, [a], _, _)).": "built-in length/2",
     "q(X) :-\n  findall(Y, mising(Y), X).\nmissing(1). query(q(_)).": "<source>:1: unknown predicate mising/1; did you",
     "0.5::a(1). p(X, _) :- a(X). query(p(_, _)).": "is uncertain and still has a variable",
     "a(1). a(L) :- findall(X, a(X), L). query(a(_)).": "findall/3 needs every answer of a",

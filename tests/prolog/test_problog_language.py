@@ -65,3 +65,21 @@ def test_library_db_loads_tables(tmp_path):
 def test_a_ground_query_that_fails_is_listed_at_zero():
     answers = Reasoner(source="q(L) :- length(L, 2). query(q([a])).").ask()
     assert [(str(answer.goal), answer.score) for answer in answers] == [("q([a])", 0)]
+
+
+def test_a_name_from_a_table_is_the_name_in_the_rules(tmp_path):
+    """ProbLog reads the table's `bob` as `'bob'`, and on a cycle gives each spelling a choice of its own."""
+    (tmp_path / "knows.csv").write_text('"who","whom","chance"\n"ann"  ,"bob",0.2\n"bob" ,"ann",1\n\n')
+    text = """
+        :- use_module(library(db)).
+        :- csv_load('knows.csv', 'knows').
+        0.3::sings(X) :- knows(X, _, _).
+        P::sings(X) :- knows(Y, X, P), sings(Y).
+    """
+    (tmp_path / "bare.pl").write_text(f"{text} query(sings(bob)).")
+    (answer,) = Reasoner(tmp_path / "bare.pl").ask()
+    assert answer.score == pytest.approx(1 - 0.7 * (1 - 0.2 * 0.3))
+
+
+def test_a_program_that_is_not_problog_keeps_prologs_type_tests():
+    assert not Reasoner(source="q :- is_list([1|_]) ; atom([]).").ask("q")

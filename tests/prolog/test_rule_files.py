@@ -95,7 +95,7 @@ def test_modules_whose_private_predicates_clash_are_refused(tmp_path):
         ("term_expansion(a, b).", "term_expansion/2 is not supported"),
         ("p(X), X > 0 => true.", "single-sided rules"),
         ("?::choose.", "decisions"),
-        ("t(_)::learn.", "parameter learning"),
+        ("t(_)::learn.", "a weight to be learned"),
         ("normal(0, 1)::height.", "is not a number"),
         ("p :- create_scope([], _).", "create_scope is not supported"),
         ("p :- X is 1 / 0, X > 0.", "zero_divisor"),

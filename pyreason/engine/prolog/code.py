@@ -15,7 +15,7 @@ from pyreason.engine.prolog.waiting import with_waiting
 from pyreason.engine.prolog.wire import message_text
 from pyreason.language.normalising import clauses_of
 from pyreason.language.program import Clause
-from pyreason.language.terms import Compound, Predicate, Term, arguments, predicate_of
+from pyreason.language.terms import Compound, Predicate, Term, arguments, operands, predicate_of, variables
 from pyreason.language.writing import term_text
 
 
@@ -97,7 +97,8 @@ class Code:
         elif clause.probability is not None:
             labels = tuple(arguments(part)[0] for part in clause.alternatives)
             computed = () if all(isinstance(label, float) for label in labels) else labels
-            needed = (clause.head, clause.probability, clause.alternatives)
+            premises = [goal for goal in operands(clause.body, ",") if predicate_of(goal) in self.predicates]
+            needed = tuple(variables((clause.head, clause.probability, *clause.alternatives, *premises)))
             chance = Compound("chance", (clause.probability, computed, needed, tuple(clause.grounding_variables())))
         self.origins.append(clause)
         waiting = with_waiting(head, body, self.predicates.__contains__)

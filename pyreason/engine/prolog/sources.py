@@ -110,6 +110,7 @@ class Loader:
 
     def _add(self, sentence: Sentence, file: str, folder: Path) -> None:
         term, line, text = sentence
+        self._libraries.notice(text)
         if ("assert" in text or "retract" in text) and "library(assert)" not in text:
             self._changed.extend(changed_heads(term))
         if isinstance(term, Compound) and term.name in (":-", "?-") and len(term.args) == 1:
