@@ -25,7 +25,9 @@ def main():
         # The peer's time grows in step with the texts, so it is given every tenth, and its time is scaled.
         texts = symbols.texts(range(0, len(symbols), PEER_SHARE))
         seconds, _ = time_call(lambda texts=texts: model.encode(texts))
-        report(f"embedding {name}'s {len(symbols):,} nodes", ours.seconds, "sentence-transformers", PEER_SHARE * seconds)
+        report(
+            f"embedding {name}'s {len(symbols):,} nodes", ours.seconds, "sentence-transformers", PEER_SHARE * seconds
+        )
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def examples(pairs, encoder):
 
 
 def fitted(inputs, pairs):
-    """Weights keep the signs that `FEATURES` gives, so a further difference can never raise a score."""
+    """Weights keep the signs that `FEATURES` gives, which holds the network to sense where pairs are few."""
     torch.manual_seed(0)
     torch.set_num_threads(1)
     signs = torch.tensor([*FEATURES.values(), 1, 1])[:, None]

@@ -63,9 +63,16 @@ def match_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("texts", nargs=-1, metavar="[TEXT TEXT]")
 @click.option("--input", "pairs_file", type=click.Path(path_type=Path), help="A table with two texts on each row.")
+@click.option("-r", "--rules", multiple=True, metavar="FILE", help="A rule file whose declared matches apply.")
 @_scoring_options
 @click.option("--format", "output_format", type=click.Choice(["text", "json"], case_sensitive=False), default="text")
-def match(texts: tuple[str, ...], pairs_file: Path | None, match_settings: MatchSettings, output_format: str) -> None:
+def match(
+    texts: tuple[str, ...],
+    pairs_file: Path | None,
+    rules: tuple[str, ...],
+    match_settings: MatchSettings,
+    output_format: str,
+) -> None:
     """Say whether two texts unify weakly, with the score and the reason."""
     if len(texts) != (0 if pairs_file else 2):
         raise click.UsageError("give two texts, each in quotes, or --input FILE")
@@ -79,5 +86,10 @@ def match(texts: tuple[str, ...], pairs_file: Path | None, match_settings: Match
         pairs = read_pairs(pairs_file)
     else:
         pairs = [(texts[0], texts[1])]
-    verdicts = NeighbourTable(KnowledgeBase.empty(), match_settings).verdicts(pairs)
+    if rules:
+        from pyreason.reasoner import Reasoner
+
+        verdicts = Reasoner(rules, matching=match_settings).match_many(pairs)
+    else:
+        verdicts = NeighbourTable(KnowledgeBase.empty(), match_settings).verdicts(pairs)
     click.echo((json_report if output_format == "json" else text_report)(pairs, verdicts))

@@ -94,7 +94,8 @@ def _traced(model: SentenceTransformer) -> tuple[bytes, str] | None:
         return None
     tokenizer = Tokenizer.from_str(backend.to_str())
     tokenizer.no_padding()
-    tokenizer.enable_truncation(model.max_seq_length)
+    if model.max_seq_length:
+        tokenizer.enable_truncation(model.max_seq_length)
     example = torch.tensor([tokenizer.encode("a phrase to trace").ids] * 2)
     content = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import cast
 
 import faiss
 import numpy as np
@@ -67,7 +68,7 @@ def _stored(folder: Path, name: str) -> Embeddings | None:
     if len(vectors) <= EXACT_LIMIT:
         return Embeddings(vectors, None, folder)
     try:
-        return Embeddings(vectors, faiss.read_index(str(folder / f"{name}.faiss")), folder)
+        return Embeddings(vectors, cast(faiss.IndexIVF, faiss.read_index(str(folder / f"{name}.faiss"))), folder)
     except RuntimeError:
         return None
 

@@ -1,6 +1,7 @@
 """FAISS searches for the vectors nearest to a query: exact among few, approximate among many."""
 
 import math
+from typing import Any
 
 import faiss
 import numpy as np
@@ -19,7 +20,7 @@ def approximate_index(vectors: Vectors) -> faiss.IndexIVF:
     """Inverted lists of 4-bit product codes."""
     count, dimension = vectors.shape
     lists = round(2 * math.sqrt(count))
-    index = faiss.index_factory(
+    index: Any = faiss.index_factory(
         dimension, f"IVF{lists},PQ{dimension // (2 - dimension % 2)}x4fs", faiss.METRIC_INNER_PRODUCT
     )
     index.cp.min_points_per_centroid = 1
@@ -44,13 +45,14 @@ class ExactSearch:
 class ApproximateSearch:
     def __init__(self, index: faiss.IndexIVF, ids: NDArray[np.int32] | None) -> None:
         self._index = index
-        self._parameters = faiss.SearchParametersIVF(nprobe=_PROBED_LISTS)
+        self._parameters = faiss.SearchParametersIVF()
+        self._parameters.nprobe = _PROBED_LISTS
         if ids is not None:
             allowed = np.zeros(index.ntotal, bool)
             allowed[ids] = True
             # FAISS keeps bare pointers to these two.
             self._bitmap = np.packbits(allowed, bitorder="little")
-            self._selector = faiss.IDSelectorBitmap(self._bitmap)
+            self._selector = faiss.IDSelectorBitmap(len(self._bitmap), faiss.swig_ptr(self._bitmap))
             self._parameters.sel = self._selector
             self._parameters.nprobe = min(index.nlist, round(_PROBED_LISTS * math.sqrt(index.ntotal / len(ids))))
 

@@ -108,7 +108,7 @@ class NeighbourTable:
         kept = self._unify(scores)
         if self._declared:
             kept &= np.array([b not in self._declared.get(a, ()) for a, b in zip(lefts, rights, strict=True)], bool)
-        columns = [places[kept], ids[kept], scores[kept]]
+        columns: list[NDArray[Any]] = [places[kept], ids[kept], scores[kept]]
         if declared := self._declared_matches(texts, among):
             added = zip(columns, zip(*declared, strict=True), strict=True)
             columns = [np.append(column, np.array(more, column.dtype)) for column, more in added]

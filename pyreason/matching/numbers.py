@@ -12,7 +12,7 @@ def with_numerals(words: list[str]) -> list[str]:
     >>> with_numerals("two hundred twenty one apples and 1,000 pears on the 3rd".split())
     ['221', 'apples', 'and', '1000', 'pears', 'on', 'the', 'third']
     """
-    spelled = []
+    spelled: list[str] = []
     for is_number, run in groupby(words, lambda word: word in CARDINALS or word in MULTIPLIERS):
         parts = list(run)
         spelled += _values(parts) if is_number else map(_plain_numeral, parts)

@@ -50,7 +50,7 @@ class Vocabulary:
             return np.empty(0, np.intp), np.empty(0, np.int32), np.empty(0)
         own = np.array([self.find(text) for text in texts], np.int32)
         queries, new = self._vectors(own), np.flatnonzero(own < 0)
-        queries[new] = self._encoder.encode([texts[place] for place in new])
+        queries[new] = self._encoder.encode([texts[place] for place in new.tolist()])
         directions = unit_length(queries)
         ids = np.hstack([search.nearest(directions, count + 1) for search in searches])
         similarity = np.where((ids < 0) | (ids == own[:, None]), -np.inf, cosines(queries[:, None], self._vectors(ids)))
@@ -76,9 +76,9 @@ class Vocabulary:
         total = self._stored + len(self._atoms)
         ids = np.arange(total, dtype=np.int32) if among is None else np.frombuffer(among, np.int32)
         stored, searches = ids[ids < self._stored], list[ExactSearch | ApproximateSearch]()
-        if len(stored) > EXACT_LIMIT:
+        if len(stored) > EXACT_LIMIT and (index := self._resources.embeddings.index) is not None:
             allowed = None if len(stored) == self._stored else stored
-            searches.append(ApproximateSearch(self._resources.embeddings.index, allowed))
+            searches.append(ApproximateSearch(index, allowed))
             ids = ids[len(stored) :]
         if len(ids):
             searches.append(ExactSearch(self._vectors(ids), ids))

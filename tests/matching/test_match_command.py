@@ -27,6 +27,12 @@ def test_matcher_and_threshold_change_the_verdict(cli):
     assert "no match" in cli("match", *PAIRS[1], "--matcher", "cosine", "--threshold", "0.99").stdout
 
 
+def test_rule_files_have_the_last_word(cli, tmp_path):
+    (tmp_path / "rules.pl").write_text(":- no_match(couch, sofa).")
+    printed = cli("match", "sofa", "couch", "-r", tmp_path / "rules.pl").stdout
+    assert printed == "0.00  no match  sofa ~ couch  (declared in a rule file)\n"
+
+
 def test_bytes_that_are_not_text_do_no_harm(cli):
     assert not json.loads(cli("match", "a\udcff", "b", "--format", "json").stdout)["matches"][0]["unifies"]
 

@@ -104,7 +104,7 @@ def test_any_two_texts_get_one_score_in_both_directions(table, left, right):
     assert forward.reason
 
 
-def test_a_further_difference_cannot_raise_a_score():
+def test_the_weights_keep_the_signs_of_their_features():
     network = json.loads(NETWORK_FILE.read_bytes())
     assert (np.array(network["weights"]).T * [*FEATURES.values(), 1, 1] >= 0).all()
     assert min(network["outputs"]) >= 0

@@ -5,7 +5,7 @@ from pyreason.kb.store import KnowledgeBase
 from pyreason.matching.neighbours import NeighbourTable
 from pyreason.matching.runtime import OnnxModel
 
-FACTS = "state(sofa, soft). state('PersonX passes the exam', glad). state(violin, loud). "
+FACTS = "state(sofa, soft). state('is safe', glad). state(violin, loud). "
 
 
 def answers(reasoner, goal):
@@ -16,8 +16,8 @@ def test_answers_show_the_names_that_were_asked():
     assert "Alex gives Jesse a gift" in answers(Reasoner(), "x_want(~'Alex thanks Jesse', X)")
 
 
-def test_only_cosine_proves_through_an_opposite():
-    goal = "state(~'Alex fails the exam', X)"
+def test_only_cosine_proves_through_a_negation():
+    goal = "state(~'is not safe', X)"
     assert answers(Reasoner(source=FACTS), goal) == {}
     assert list(answers(Reasoner(source=FACTS, matching=MatchSettings(matcher="cosine")), goal)) == ["glad"]
 
