@@ -38,6 +38,7 @@ _BINARY_BUILTINS = MappingProxyType(
         "@>=": "{0} does not sort before {1}",
         "is": "{1} comes to {0}",
         "length": "the length of {0} is {1}",
+        "memberchk": "{0} is one of {1}",
         "member": "{0} is one of {1}",
         "match": "“{0}” means much the same as “{1}”",
     }
@@ -53,7 +54,19 @@ _CONTROL = MappingProxyType(
         ("stored", 1): ("it is on record that {0}", (0,)),
         ("->", 2): ("if {0} then {1}", (0, 1)),
         ("forall", 2): ("wherever {0}, {1}", (0, 1)),
-        ("findall", 3): ("{2} lists each {0} such that {1}", (1,)),
+        ("subquery", 2): ("the chance that {0} is {1}", (0,)),
+        ("^", 2): ("{1}", (1,)),
+        ("between", 3): ("{2} is a whole number from {0} to {1}", ()),
+        **dict.fromkeys([("findall", 3), ("bagof", 3), ("setof", 3)], ("{2} lists each {0} such that {1}", (1,))),
+    }
+)
+_AGGREGATES = MappingProxyType(
+    {
+        ("count", 0): "the number of cases",
+        ("sum", 1): "the sum of {0} over the cases",
+        ("max", 1): "the largest {0} among the cases",
+        ("min", 1): "the smallest {0} among the cases",
+        **dict.fromkeys([("bag", 1), ("set", 1)], "the list of each {0} among the cases"),
     }
 )
 _PREPOSITIONS = frozenset("about at by for from in near of on than to with".split())  # noqa: SIM905
@@ -84,6 +97,9 @@ class Wording:
             return stock.format(_phrase(args[0]), _phrase(args[1]))
         if arity == 2 and name in (",", ";"):
             return self._joined(goal, name)
+        if name in ("aggregate_all", "aggregate") and arity == 3 and predicate_of(args[0]) in _AGGREGATES:
+            amount = _AGGREGATES[predicate_of(args[0])].format(*map(_phrase, arguments(args[0])))
+            return f"{_phrase(args[2])} is {amount} where {self._nested(args[1])}"
         if predicate in _CONTROL:
             wording, goals = _CONTROL[predicate]
             return wording.format(*[self._nested(arg) if n in goals else _phrase(arg) for n, arg in enumerate(args)])

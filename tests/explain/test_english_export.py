@@ -1,6 +1,7 @@
 import pytest
 from sample_proofs import answer, birds, by_rule, clause, fact, goal
 
+from pyreason import Reasoner
 from pyreason.answers import Context
 from pyreason.explain.relation_wordings import RELATION_WORDINGS
 from pyreason.explain.wording import Wording
@@ -84,3 +85,16 @@ def test_the_askers_names_are_put_back_above_a_weak_match():
     assert "“Alex thanks Jesse” means much the same as “PersonX thanks PersonY”" in english
     assert "when PersonX thanks PersonY, PersonX then wants “to hug PersonY” (a fact" in english
     assert "Alex then wants" in answer(conclusion=goal("x_want", asked, "to hug Jesse")).export("english")
+
+
+@pytest.mark.parametrize(
+    ("goal", "wording"),
+    [
+        ("aggregate_all(count, is_a(X, bird), N)", "2 is the number of cases where"),
+        ("aggregate_all(max(A), has_a(_, A), N)", "4 is the largest"),
+        ("setof(X, K^is_a(X, K), L)", "[emu, tit] lists each"),
+    ],
+)
+def test_counts_and_lists_are_worded(goal, wording):
+    reasoner = Reasoner(source="is_a(tit, bird). is_a(emu, bird). has_a(dog, 4).")
+    assert wording in reasoner.ask(goal).export("english")

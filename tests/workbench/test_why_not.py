@@ -45,6 +45,18 @@ def test_a_blocking_negation_comes_with_its_proof_and_a_fact_that_lifts_it():
     assert missing(found) == [["has_jetpack(pingu)"]]
 
 
+def test_forall_is_explained_by_a_counterexample():
+    found = why_not("bird(tit). bird(emu). flies(tit). all :- forall(bird(X), flies(X)).", "all")
+    assert "holds: bird(emu)" in str(found) and "fails: flies(emu)  (not stored)" in str(found)
+
+
+def test_a_negative_head_is_named():
+    found = why_not("wet(lawn). wet(pond). sunny(lawn).\n\\+ wet(X) :- sunny(X).\n\\+ wet(pond).", "wet(lawn)")
+    assert "the negative head at <source>:2 denies it" in str(found) and "blocked by sunny(lawn)" in str(found)
+    assert "the negative head at <source>:1 denies it" in str(why_not("a. \\+ a.", "a"))
+    assert "negative head" not in str(why_not("b. a :- \\+ b. 0.5::c. \\+ a :- c.", "a"))
+
+
 def test_a_goal_that_holds_is_shown_with_what_weakens_it():
     found = why_not(BIRDS, "flies(rocky)")
     assert found.holds and found.answer.score == pytest.approx(0.08)

@@ -18,6 +18,7 @@ from pyreason.language.terms import (
     substitute,
     variables,
 )
+from pyreason.proofs.proof import Proof
 from pyreason.workbench.bodies import has_free_order, in_asking_order, looked_up, ways_through
 from pyreason.workbench.calls import is_test
 from pyreason.workbench.prover import Prover
@@ -114,12 +115,33 @@ class Diagnosis:
         self._explained.add(numbered(goal))
         if has_functor(goal, "\\+", 1):
             failure.blocker = self._prover.best_proof(goal.args[0])
+        elif has_functor(goal, "forall", 2):
+            self._explain_counterexample(failure, goal, above)
+        elif denial := self._denial(goal):
+            failure.cause, failure.blocker = f"the negative head at {denial[0].source} denies it", denial[1]
         elif predicate in self._prover.theory.plan.known:
             self._explain_lookup(failure, goal)
             if looked_up(goal) is goal and self._rules.of(predicate):
                 self._explain_rules(failure, goal, above)
         elif (ways := ways_through(goal)) != [[goal]]:
             self._follow(failure, [progress_of(goals, None, self._prover) for goals in ways], above)
+
+    def _explain_counterexample(self, failure: Failure, goal: Compound, above: tuple[Predicate, ...]) -> None:
+        condition, demand = goal.args
+        exception = Compound(",", (condition, Compound("\\+", (demand,))))
+        for instance in self._prover.find(exception).best:
+            values = unify(renamed(instance, "found"), exception, {}) or {}
+            self._follow(
+                failure, [progress_of([resolved(part, values) for part in goal.args], None, self._prover)], above
+            )
+
+    def _denial(self, goal: Term) -> tuple[Clause, Proof | None] | None:
+        """A negative head that certainly takes a goal away, and the proof of its body."""
+        for clause, goals, bindings in self._rules.branches(Compound("\\+", (goal,)), {}) if is_ground(goal) else ():
+            body = resolved(joined(goals), bindings)
+            if clause.weight == 1 and self._prover.find(body).score == 1:
+                return clause, self._prover.best_proof(body) if goals else None
+        return None
 
     def _explain_lookup(self, failure: Failure, called: Term) -> None:
         goal = looked_up(called)

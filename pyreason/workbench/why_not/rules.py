@@ -34,4 +34,5 @@ class Rules:
 
     def _of(self, predicate: Predicate) -> list[Clause]:
         clauses = self._program.definitions.get(predicate, ())
-        return [clause for clause in clauses if not (clause.is_plain_fact and clause.weight)]
+        are_denials = predicate == ("\\+", 1)
+        return [clause for clause in clauses if are_denials or not (clause.is_plain_fact and clause.weight)]
