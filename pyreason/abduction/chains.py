@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyreason.abduction.consequences import Consequences, Foresight
-from pyreason.abduction.events import SOCIAL_RELATIONS, events_of, names_as_another, person_asked, relation_asked
+from pyreason.abduction.events import SOCIAL_RELATIONS, events_of, objects_of, people_in, person_asked, relation_asked
 from pyreason.abduction.expectations import Expectations
 from pyreason.abduction.interpretations import Interpretation, similarity_step
 from pyreason.abduction.parsing import Parser
@@ -28,11 +28,13 @@ class Weights(NamedTuple):
     chains: float
     similar: float
     expected: float
+    in_form: float
     wording: float
     names_self: float
+    names_other: float
 
 
-WEIGHTS = Weights(chains=1.0, similar=-1.9, expected=-3.5, wording=2.6, names_self=2.2)
+WEIGHTS = Weights(chains=1.0, similar=-1.5, expected=-3.4, in_form=-0.6, wording=2.2, names_self=2.1, names_other=-0.6)
 PROOF_EXPONENT = 0.15
 """How far a proof's own score counts, beside the two matches at its ends."""
 _LEAST = 0.01
@@ -41,6 +43,7 @@ _LEAST = 0.01
 class Reading(NamedTuple):
     relation: str
     events: list[str]
+    people: frozenset[str]
     person: str | None
     """Who is asked about."""
 
@@ -79,12 +82,13 @@ class ChainInterpreter:
         for story, asked in parts:
             whole = [] if self._is_paper or not story else [story]
             events = list(dict.fromkeys([*whole, *events_of(parsed[story])]))
-            readings.append(Reading(relation_asked(parsed[story], asked), events, person_asked(parsed[story], asked)))
+            relation, person = relation_asked(parsed[story], asked), person_asked(parsed[story], asked)
+            readings.append(Reading(relation, events, frozenset(people_in(parsed[story])), person))
         return readings
 
     def chains(self, questions: Sequence[Question], readings: Sequence[Reading]) -> list[list[Chains]]:
         texts = (
-            text for own, (_, events, _) in zip(questions, readings, strict=True) for text in (*events, *own.choices)
+            text for own, (_, events, *_) in zip(questions, readings, strict=True) for text in (*events, *own.choices)
         )
         self._texts.prepare(map(anonymous, texts))
         found: list[list[Chains]] = [[] for _ in questions]
@@ -98,12 +102,15 @@ class ChainInterpreter:
 
     def measures(self, question: Question, reading: Reading) -> dict[str, Floats]:
         story, choices = self._vectors(question.parts[:1])[0], self._vectors(question.choices)
-        events, expectations = self._vectors(reading.events), self._expectations
+        expected, in_form = self._expectations.expected(reading.relation, story, choices)
+        named = [reading.people.intersection(objects_of(choice)) for choice in question.choices]
         return {
             "similar": np.vecdot(choices, story).astype(np.float64),
-            "expected": expectations.trust * expectations.expected(reading.relation, events, choices),
-            "wording": expectations.wording(story, choices),
-            "names_self": np.array([names_as_another(choice, reading.person) for choice in question.choices], float),
+            "expected": expected,
+            "in_form": in_form,
+            "wording": self._expectations.wording(story, choices),
+            "names_self": np.array([reading.person in own for own in named], np.float64),
+            "names_other": np.array([bool(own - {reading.person}) for own in named], np.float64),
         }
 
     def _vectors(self, texts: Sequence[str]) -> Matrix:
@@ -129,7 +136,7 @@ class ChainInterpreter:
 
 
 def _term(name: str, relation: str, choice: str, value: float) -> Step:
-    goal = Compound(name, (relation, choice) if name == "expected" else (choice,))
+    goal = Compound(name, (relation, choice) if name in ("expected", "in_form") else (choice,))
     step = similarity_step(goal, value) if name in ("similar", "expected") else Step("quality", goal)
     return replace(step, energy=getattr(WEIGHTS, name) * value)
 

@@ -34,6 +34,8 @@ _WORDINGS = (
     ("vague", "C", "“{C}” would go with almost anything"),
     ("expected", "RC", "“{C}” is like the answers that {R} has for such events"),
     ("names_self", "C", "“{C}” treats the person asked about as someone else"),
+    ("names_other", "C", "“{C}” brings in another person of the story"),
+    ("in_form", "RC", "“{C}” has the form of an answer to {R}"),
     ("wording", "C", "“{C}” retells the context"),
 )
 

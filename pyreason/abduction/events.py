@@ -41,19 +41,23 @@ def relation_asked(context: "Doc", asked: str) -> str:
     """One of ATOMIC's nine. The first subject of the context is PersonX, and anyone else is among the others."""
     lowered = asked.lower()
     aspect = next((name for pattern, name in _RELATIONS.items() if re.search(pattern, lowered)), "effect")
-    first = next((token.text for token in context if _is_name(token)), None)
+    first = next(iter(people_in(context)), None)
     is_about_others = person_asked(context, asked) not in (None, first)
     return f"{'o' if is_about_others and aspect in _OF_OTHERS else 'x'}_{aspect}"
 
 
 def person_asked(context: "Doc", asked: str) -> str | None:
-    names = {"Others", "others", *(token.text for token in context if _is_name(token))}
+    names = {"Others", "others", *people_in(context)}
     return next((word for word in re.findall(r"\w+", asked)[1:] if word in names), None)
 
 
-def names_as_another(choice: str, person: str | None) -> bool:
-    """Whether a choice names a person other than as its subject. What Alex wants is not to thank Alex."""
-    return person is not None and person.lower() != "others" and person in re.findall(r"\w+", choice)[1:]
+def people_in(context: "Doc") -> list[str]:
+    return [token.text for token in context if _is_name(token)]
+
+
+def objects_of(choice: str) -> list[str]:
+    """The words that cannot be its subject. What Alex wants may be to thank Jesse, but not to thank Alex."""
+    return re.findall(r"\w+", choice)[1:]
 
 
 def _is_name(token: "Token") -> bool:

@@ -8,7 +8,7 @@ import torch
 from pyreason.abduction import towers
 from pyreason.abduction.events import SOCIAL_RELATIONS
 from pyreason.abduction.keeping import kept_arrays
-from pyreason.abduction.spaces import Matrix, Whitening, directions, trust
+from pyreason.abduction.spaces import Matrix, Whitening, trust
 from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats
 from pyreason.kb.store import KnowledgeBase
@@ -22,19 +22,19 @@ class Expectations:
         self._kb = kb
         self._texts = texts
         self._relations = sorted(SOCIAL_RELATIONS.intersection(kb.relations))
-        self.trust = trust(sum(len(kb.relations[name]) for name in self._relations))
+        self._trust = trust(sum(len(kb.relations[name]) for name in self._relations))
         """From 0 to 1: networks that saw few facts say little."""
 
-    def expected(self, relation: str, events: Matrix, choices: Matrix) -> Floats:
-        """The cosine of each choice with the answer that the events predict together, or else an average event."""
+    def expected(self, relation: str, story: Matrix, choices: Matrix) -> tuple[Floats, Floats]:
+        """Each choice's cosine with the answer that the story predicts, and the chance that it is of that relation."""
         if relation not in self._relations:
-            return np.zeros(len(choices))
-        mean = self._arrays["mean"]
-        events = events if len(events) else mean[None]
-        links = torch.full((len(events),), self._relations.index(relation))
-        predicted = towers.event_vectors(self._tensors, towers.centred(events, mean), links).sum(0)
-        answers, _ = towers.answer_vectors(self._tensors, towers.centred(choices, mean))
-        return np.vecdot(answers.numpy(), directions(predicted.numpy())).astype(np.float64)
+            return np.zeros(len(choices)), np.zeros(len(choices))
+        mean, number = self._arrays["mean"], self._relations.index(relation)
+        event = towers.centred((story if story.any() else mean)[None], mean)
+        predicted = towers.event_vectors(self._tensors, event, torch.tensor([number]))
+        answers, hidden = towers.answer_vectors(self._tensors, towers.centred(choices, mean))
+        chances = (hidden @ self._tensors["kind"]).softmax(1)[:, number]
+        return self._trust * (answers * predicted).sum(1).double().numpy(), self._trust * chances.double().numpy()
 
     def wording(self, story: Matrix, choices: Matrix) -> Floats:
         """The cosine that is left where what answers usually say counts for little."""
