@@ -1,5 +1,6 @@
 """From a grounded question to ranked answers."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import islice, pairwise
@@ -28,6 +29,8 @@ from pyreason.proofs.trees import TreeBuilder
 if TYPE_CHECKING:
     from pyreason.proofs.probability.influence import Influences
     from pyreason.proofs.ranking import ProofRanker
+
+_PEOPLE = r"(?i)person|_|\b[xyz]\b"
 
 
 class Answering:
@@ -131,9 +134,7 @@ class Answering:
         from pyreason.matching.names import restore_names
 
         found = bindings_between(question, goal)
-        phrases = {
-            name: text for name, text in found.items() if isinstance(text, str) and ("Person" in text or "_" in text)
-        }
+        phrases = {name: text for name, text in found.items() if isinstance(text, str) and re.search(_PEOPLE, text)}
         if not phrases or not self._has_proof(node):
             return goal
         matches = [arguments(step.goal) for step in self._trees.best_proof(node).steps() if step.kind == "match"]

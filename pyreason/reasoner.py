@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeAlias, get_args
 
@@ -14,7 +13,7 @@ from pyreason.answering import Answering
 from pyreason.answers import Answer, Answers, Context
 from pyreason.budget import Budget
 from pyreason.engine.grounding import Request, Scoring, ground, ground_program
-from pyreason.engine.theory import Theory
+from pyreason.engine.theory import RuleSources, Theory
 from pyreason.errors import InputError
 from pyreason.kb.opening import STARTER, open_knowledge_bases
 from pyreason.kb.store import KnowledgeBase
@@ -67,8 +66,8 @@ class Reasoner:
         if not (files or folders or source):
             files, folders = list(STOCK_RULES), [STARTER]
         self._lock = threading.RLock()
-        self._load = partial(Theory, open_knowledge_bases(folders), [*map(_rule_file, files)], source, unsafe=unsafe)
-        self._matching, self._theory = matching, self._load(matching)
+        sources = RuleSources([*map(_rule_file, files)], source, matching, unsafe)
+        self._theory = Theory(open_knowledge_bases(folders), sources)
         self._last_completer: Completer | None = None
 
     @property
@@ -81,7 +80,7 @@ class Reasoner:
 
     @property
     def matching(self) -> MatchSettings:
-        return self._matching
+        return self._theory.sources.matching
 
     def ask(
         self,
@@ -176,7 +175,7 @@ class Reasoner:
         from pyreason.workbench.verify.checking import verify
 
         with self._lock:
-            return verify(proofs, self._theory, self._matching, self._load, Budget(timeout, memory))
+            return verify(proofs, self._theory, Budget(timeout, memory))
 
     def lint(
         self,
@@ -197,7 +196,7 @@ class Reasoner:
         """Mine weighted rules from the knowledge base, as the text of a rule file."""
         from pyreason.learning.learned import learn_rules
 
-        return learn_rules(self.kb, settings, self._matching)
+        return learn_rules(self.kb, settings, self.matching)
 
     def fit_weights(
         self, file: File, examples: File | None = None, *, seed: int = 0, timeout: float | None = None
@@ -220,7 +219,7 @@ class Reasoner:
         """Train a model of the knowledge base into a folder, or resume there. It stops early on the `valid` facts."""
         from pyreason.learning.model.training import Sources, Training
 
-        Training(Sources(self.kb, valid, columns, labels), Path(folder), settings, self._matching, report).run()
+        Training(Sources(self.kb, valid, columns, labels), Path(folder), settings, self.matching, report).run()
 
     def complete(
         self, goal: Goal, *, model: File | None = None, limit: int = 10, proofs: int = 1, timeout: float | None = None
@@ -254,10 +253,9 @@ class Reasoner:
 
     def with_rules(self, rules: Paths = (), source: str = "") -> Self:
         """Another reasoner, with more rule files and more rules as text."""
-        other, (kb, files, own_source) = copy.copy(self), self._load.args
-        files, source = [*files, *map(_rule_file, _listed(rules))], f"{source}\n{own_source}" if source else own_source
-        other._load = partial(Theory, kb, files, source, unsafe=self._load.keywords["unsafe"])
-        other._theory = other._load(self._matching)
+        other, own = copy.copy(self), self._theory.sources
+        files, text = [*own.files, *map(_rule_file, _listed(rules))], f"{source}\n{own.text}" if source else own.text
+        other._theory = Theory(self.kb, own._replace(files=files, text=text), self._theory.matches)
         return other
 
     def chooser(self, settings: ChoiceSettings = ChoiceSettings()) -> "Chooser":  # noqa: B008

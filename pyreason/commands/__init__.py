@@ -38,6 +38,8 @@ class _Commands(click.Group):
             raise CutShort(str(error)) from error
         except PyreasonError as error:
             raise BadInput(str(error)) from error
+        except MemoryError as error:
+            raise CutShort("the machine ran out of memory; with a lower --memory, a search stops in time") from error
         except OSError as error:
             raise BadInput(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
 

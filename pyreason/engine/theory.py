@@ -27,22 +27,21 @@ class Question(NamedTuple):
     """The parameters, then the variables that answers bind."""
 
 
+class RuleSources(NamedTuple):
+    files: Sequence[str | Path]
+    text: str
+    matching: MatchSettings
+    unsafe: bool
+
+
 class Theory:
-    def __init__(
-        self,
-        kb: KnowledgeBase,
-        files: Sequence[str | Path],
-        source: str,
-        matching: MatchSettings,
-        unsafe: bool,
-        earlier: MatchSource | None = None,
-    ) -> None:
+    def __init__(self, kb: KnowledgeBase, sources: RuleSources, earlier: MatchSource | None = None) -> None:
         self.kb = kb
-        self._files, self._source, self._matching, self._unsafe = files, source, matching, unsafe
-        self.rule_base = RuleBase(files, source, stored_predicates(kb), unsafe)
+        self.sources = sources
+        self.rule_base = RuleBase(sources.files, sources.text, stored_predicates(kb), sources.unsafe)
         self.program = self.rule_base.program
         self.plan = Plan(StoredFacts(kb, self.program), self.rule_base.is_builtin)
-        self.matches = MatchSource(self.plan, matching, earlier)
+        self.matches = MatchSource(self.plan, sources.matching, earlier)
         self.force_prolog = False
         """Sends Prolog all that it can take, so that the two grounders can be compared."""
         self.prolog_code: dict[Variant, Code] = {}
@@ -51,8 +50,8 @@ class Theory:
 
     def rebuilt(self, more_source: str = "") -> "Theory":
         """With the rule files read again, and more rules after them. The encoder and its index stay loaded."""
-        source = f"{self._source}\n{more_source}" if more_source else self._source
-        return Theory(self.kb, self._files, source, self._matching, self._unsafe, self.matches)
+        text = f"{self.sources.text}\n{more_source}" if more_source else self.sources.text
+        return Theory(self.kb, self.sources._replace(text=text), self.matches)
 
     def question(self, shape: Term, parameter_count: int) -> Question | None:
         """None where the goal is not Datalog."""

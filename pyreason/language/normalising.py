@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pyreason.errors import InputError
 from pyreason.language.program import Clause
-from pyreason.language.terms import Compound, Term, Var, has_functor, is_ground, joined, operands, predicate_of
+from pyreason.language.terms import Compound, String, Term, Var, has_functor, is_ground, joined, operands, predicate_of
 from pyreason.language.writing import term_text
 
 _CONNECTIVES = frozenset({",", ";", "->", "*->"})
@@ -52,7 +52,14 @@ def normal_body(body: Term) -> Term:
         return Compound("\\+", (normal_body(joined(list(body.args))),))
     if len(body.args) == 2 and (body.name in _CONNECTIVES or body.name == "|"):
         return Compound(body.name.replace("|", ";"), (normal_body(body.args[0]), normal_body(body.args[1])))
-    return body
+    return Compound(body.name, tuple(map(_with_atom_marked, body.args)))
+
+
+def _with_atom_marked(argument: Term) -> Term:
+    """Only atoms match weakly, so `~"text"` can only mean `~'text'`."""
+    if has_functor(argument, "~", 1) and isinstance(argument.args[0], String):
+        return Compound("~", (argument.args[0].text,))
+    return argument
 
 
 def _weighted_head(head: Term, value_of: Callable[[Term], float]) -> tuple[Term | None, Term]:
@@ -67,6 +74,10 @@ def _weighted_head(head: Term, value_of: Callable[[Term], float]) -> tuple[Term 
 def _checked(head: Term) -> Term:
     if not isinstance(head, str | Compound):
         raise InputError(f"{term_text(head)} cannot be the head of a clause")
+    if has_functor(head, ":", 2) and any(isinstance(part, float) for part in head.args):
+        raise InputError("a probability goes before the head, with two colons, as in 0.9::flies(X)")
+    if has_functor(head, ",", 2) and isinstance(head.args[0], int):
+        raise InputError("a probability takes a decimal point, as in 0.9::flies(X)")
     if (predicate := predicate_of(head)) in _RESERVED:
         hint = ": is there a comma in place of a full stop, or a full stop in place of a comma?" * (predicate[0] == ",")
         raise InputError(f"{predicate} is built in and cannot be defined{hint}")

@@ -100,6 +100,11 @@ def test_a_plural_inherits_the_exception_of_the_word_that_it_matches():
     assert reasoner.ask("flies(robins)").total == 0
 
 
+def test_a_marked_string_is_read_as_an_atom():
+    reasoner = Reasoner(source='v(sofa, soft). u(X) :- v(~"couch", X).')
+    assert [reasoner.ask(goal).total for goal in ('v(~"couch", X)', "u(X)", 'v("sofa", X)')] == [1, 1, 0]
+
+
 def test_numbers_match_only_themselves():
     reasoner = Reasoner(source="v(1, one). v(1.0, float). v('1', text).")
     assert [(answer.bindings["X"], answer.score) for answer in reasoner.ask("v(~1, X)")] == [("one", 1)]

@@ -1,7 +1,7 @@
 """Runs every check on a file of proofs."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -13,7 +13,6 @@ from pyreason.engine.theory import Theory
 from pyreason.errors import InputError
 from pyreason.explain.captions import counted
 from pyreason.language.writing import term_text
-from pyreason.matching.settings import MatchSettings
 from pyreason.progress import progress_bar
 from pyreason.proofs.energy import fact_energies
 from pyreason.proofs.proof import Proof, Step
@@ -26,19 +25,15 @@ from pyreason.workbench.verify.steps import Fault, StepChecker, is_same_score
 from pyreason.workbench.verify.totals import Totals, proves
 
 
-def verify(
-    proofs: str | PathLike[str] | Answers | Answer,
-    theory: Theory,
-    own: MatchSettings,
-    load: Callable[[MatchSettings], Theory],
-    budget: Budget,
-) -> Verification:
-    """`theory` matches by the `own` settings. Where the proofs were found with others, `load` gives one with those."""
+def verify(proofs: str | PathLike[str] | Answers | Answer, theory: Theory, budget: Budget) -> Verification:
+    """Matches are checked with the settings that the proofs were found with."""
     file = read_answers(proofs) if isinstance(proofs, Answers | Answer) else read_proof_file(Path(proofs))
     if file.matcher is not None:
+        own = theory.sources.matching
         recorded = file.match_settings(own)
         threshold = theory.matches.neighbours.description()["threshold"] if recorded.encoder == own.encoder else None
-        theory = theory if recorded == replace(own, threshold=threshold) else load(recorded)
+        if recorded != replace(own, threshold=threshold):
+            theory = Theory(theory.kb, theory.sources._replace(matching=recorded))
     budget.restart()
     return _Verifier(theory, file, budget).run()
 
