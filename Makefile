@@ -17,7 +17,7 @@ lint: setup
 
 setup: .venv/installed
 	@sh scripts/install-swipl.sh
-	@sh scripts/install-english.sh
+	@sh scripts/install-english.sh || echo "Going on without it: only choose and eval qa need it."
 
 .venv/installed: setup.cfg pyproject.toml
 	@PYTHON="$(PYTHON)" sh scripts/install-package.sh
