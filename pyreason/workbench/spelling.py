@@ -5,7 +5,7 @@ from functools import cached_property
 from string import ascii_lowercase
 
 from pyreason.engine.theory import Theory
-from pyreason.language.terms import String, Term, arguments, subterms
+from pyreason.language.terms import Compound, String, Term, arguments, subterms
 
 _SHORTEST_WITH_TYPOS = 3
 _LONGEST_WITH_TYPOS = 40
@@ -22,8 +22,8 @@ class Spelling:
 
     def as_atom(self, constant: Term) -> str | None:
         """The known atom that a string or a number reads like. Nodes are atoms, so neither finds one."""
-        text = constant.text if isinstance(constant, String) else str(constant)
-        return text if isinstance(constant, String | int | float) and self.is_known(text) else None
+        text = meant_atom(constant)
+        return text if text is not None and self.is_known(text) else None
 
     def other_forms(self, text: str) -> list[str]:
         """Known texts that differ in case, underscores, number or article."""
@@ -40,6 +40,19 @@ class Spelling:
     def _in_heads(self) -> set[str]:
         heads = (clause.head for clause in self._theory.program.clauses)
         return {part for head in heads for part in subterms(arguments(head)) if isinstance(part, str)}
+
+
+def meant_atom(constant: Term) -> str | None:
+    """The atom that was likely meant by a string, a number, or hyphenated words that lack their quotes."""
+    match constant:
+        case String():
+            return constant.text
+        case int() | float():
+            return str(constant)
+        case Compound("-", parts) if len(parts) == 2:
+            left, right = (part if isinstance(part, str) else meant_atom(part) for part in parts)
+            return f"{left}-{right}" if left and right else None
+    return None
 
 
 def _plain(text: str) -> str:

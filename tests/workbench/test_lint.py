@@ -36,6 +36,7 @@ FACTS = "p(a). p(bird). e(a, b).\n"
         ("w(X) :- p(~X). q(X) :- w(X), \\+ e(X, b).", "weak-and-exact", "X is weak in w(X)"),
         ('template(p(_), "it is here").', "missed-directive", "write :- template(...)"),
         ("match(sofa, a, 0.9). q(X) :- p(~X).", "missed-directive", "write :- match(...)"),
+        ("q(X) :- is_a(X, jack-in-the-box).", "unknown-constant", "write 'jack-in-the-box'"),
         ("0.5::f. 0.5::f.", "repeated-clause", "each is a separate chance"),
     ],
 )

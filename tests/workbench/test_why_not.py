@@ -50,6 +50,18 @@ def test_forall_is_explained_by_a_counterexample():
     assert "holds: bird(emu)" in str(found) and "fails: flies(emu)  (not stored)" in str(found)
 
 
+@pytest.mark.parametrize(
+    ("goal", "advice"),
+    [
+        ("is_a(t-shirt, X)", "nodes are atoms; write 't-shirt'"),
+        ('is_a("sea robin", X)', "nodes are atoms; write 'sea robin'"),
+        ("used_for(couch, X)", "couch is in no fact; ~ or --soft matches other wording."),
+    ],
+)
+def test_a_node_that_cannot_be_found_comes_with_advice(goal, advice):
+    assert advice in str(Reasoner(kb="starter").why_not(goal))
+
+
 def test_a_negative_head_is_named():
     found = why_not("wet(lawn). wet(pond). sunny(lawn).\n\\+ wet(X) :- sunny(X).\n\\+ wet(pond).", "wet(lawn)")
     assert "the negative head at <source>:2 denies it" in str(found) and "blocked by sunny(lawn)" in str(found)

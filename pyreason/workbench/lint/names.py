@@ -6,11 +6,11 @@ from functools import cached_property
 from pyreason.engine.planning import stored_predicates, suggestion
 from pyreason.engine.theory import Theory
 from pyreason.language.program import Clause
-from pyreason.language.terms import Predicate, String, Term, arguments, has_functor, predicate_of, subterms, unmarked
+from pyreason.language.terms import Predicate, Term, arguments, has_functor, predicate_of, subterms, unmarked
 from pyreason.language.writing import atom_text, term_text
 from pyreason.workbench.calls import Called, CallGraph, calls_in
 from pyreason.workbench.lint.report import Finding
-from pyreason.workbench.spelling import Spelling
+from pyreason.workbench.spelling import Spelling, meant_atom
 
 _MOST_SUGGESTIONS = 3
 _OBSERVED = frozenset({("query", 1), ("evidence", 1), ("evidence", 2)})
@@ -38,8 +38,8 @@ class NameChecks:
     def _unknown_constants(self, clause: Clause, goal: Term) -> Iterator[Finding]:
         if predicate_of(goal) in self._stored and predicate_of(goal) not in self._theory.program.definitions:
             for constant in map(unmarked, arguments(goal)):
-                if isinstance(constant, String | int | float):
-                    atom = atom_text(constant.text if isinstance(constant, String) else str(constant))
+                if (meant := meant_atom(constant)) is not None:
+                    atom = atom_text(meant)
                     message = f"nodes are atoms, so {term_text(constant)} finds none in {term_text(goal)}; write {atom}"
                     yield Finding.at(clause, "unknown-constant", message)
         atoms = [argument for argument in arguments(goal) if isinstance(argument, str)]

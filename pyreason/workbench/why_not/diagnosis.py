@@ -16,12 +16,15 @@ from pyreason.language.terms import (
     joined,
     predicate_of,
     substitute,
+    unmarked,
     variables,
 )
+from pyreason.language.writing import atom_text
 from pyreason.proofs.proof import Proof
 from pyreason.workbench.bodies import has_free_order, in_asking_order, looked_up, ways_through
 from pyreason.workbench.calls import is_test
 from pyreason.workbench.prover import Prover
+from pyreason.workbench.spelling import meant_atom
 from pyreason.workbench.unifying import Bindings, as_written, numbered, renamed, resolved, unify
 from pyreason.workbench.why_not.findings import Attempt, Failure
 from pyreason.workbench.why_not.nearby import Nearby
@@ -148,6 +151,9 @@ class Diagnosis:
         failure.near_matches = self._nearby.near_matches(called)
         if self._nearby.has_facts(predicate_of(goal)):
             failure.cause = "not stored"
+            meant = next(filter(None, map(meant_atom, map(unmarked, arguments(goal)))), None)
+            if meant and predicate_of(goal).name in self._prover.theory.kb.relations:
+                failure.cause = f"nodes are atoms; write {atom_text(meant)}"
             if isinstance(goal, Compound):
                 failure.similar_facts = self._nearby.similar_facts(goal)
         elif goal is not called or not self._rules.of(predicate_of(goal)):

@@ -93,7 +93,9 @@ def _near_node(near: NearMatch) -> _Node:
 
 
 def _unknown_line(atom: str, others: list[str]) -> str:
-    advice = f"; did you mean {' or '.join(map(atom_text, others))}?" if others else "."
+    advice = (
+        f"; did you mean {' or '.join(map(atom_text, others))}?" if others else "; ~ or --soft matches other wording."
+    )
     return f"{atom_text(atom)} is in no fact{advice}"
 
 
