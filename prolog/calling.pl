@@ -36,9 +36,10 @@ shortcut(Closure, Arguments, Module) :-
     length(Arguments, Count),
     length(Extra, Count),
     extended(General, Extra, Goal),
-    native(Goal, context(Module, running, none, _), Code),
+    Context = context(Module, running, none, _),
+    native(Goal, Context, Code),
     Head =.. ['$closure', General|Extra],
-    (   kind(Goal, context(Module, running, none, _), _) -> Test = (\+ pyreason_native:has_marks(Goal)) ; Test = true ),
+    (   kind(Goal, Context, _) -> Test = (\+ pyreason_native:has_marks(Goal, Context)) ; Test = true ),
     asserta(Module:(Head :- Test, !, Code)).
 
 goal_of(Closure, Arguments, Goal) :-

@@ -41,6 +41,7 @@ replaces(instance(Number, Term), program_clause('$recorded'(_, Term, Number), tr
 replaces(erase(Number), remove_all('$recorded'(_, _, Number))).
 replaces(abolish_all_tables, true).
 replaces(sleep(Seconds), nap(Seconds)).
+replaces([_|_], refuse('a list is not a goal: name rule files with -r, or in a directive', [])).
 replaces(halt, Refusal) :- replaces(halt(0), Refusal).
 replaces(halt(_), refuse('halt would end pyreason itself, so it is not allowed: take it out', [])).
 

@@ -1,5 +1,5 @@
 :- module(pyreason_native,
-          [native/3, is_certain/3, kind/3, has_marks/1, has_cut/1, unquantified/4, gathering_code/7,
+          [native/3, is_certain/3, kind/3, has_marks/2, has_cut/1, unquantified/4, gathering_code/7,
            deferred/3]).
 
 /** <module> Translates a goal into code that runs as plain Prolog and records nothing
@@ -34,12 +34,13 @@ kind(Goal, context(Module, Phase, _, _), Kind) :-
     ;   Kind = later
     ).
 
-has_marks(Goal) :-
+has_marks(Goal, context(Module, _, _, _)) :-
     compound(Goal),
     arg(_, Goal, Argument),
     nonvar(Argument),
     Argument = ~(_),
-    !.
+    !,
+    \+ Module:'$option'(own_tilde).
 
 %!  native(+Goal, +Context, -Code) is det.
 native(Goal, Context, Code) :-
@@ -57,7 +58,7 @@ deferred(Goal, context(_, _, _, true), '$call'(Goal)).
 uncertain(Goal, context(_, _, _, true), (throw('$pyreason'(uncertain(Goal))), fail)).
 
 program_call(Kind, Goal, Context, Code) :-
-    (   has_marks(Goal) -> uncertain(Goal, Context, Code)
+    (   has_marks(Goal, Context) -> uncertain(Goal, Context, Code)
     ;   Kind == later -> deferred(Goal, Context, Code)
     ;   Kind == facts(true) -> mangled('f:', Goal, [_], Code)
     ;   Kind = certain(_, Group, _) -> Context = context(_, _, Recursion, _), rule_call(Recursion, Group, Goal, Code)

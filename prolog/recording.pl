@@ -79,8 +79,8 @@ shown(Goal, Shown) :-
 
 program_call(Kind, Goal, Context, Item, Code) :-
     (   Kind == chainer -> Code = pyreason_calling:chained(Goal, Item)
-    ;   has_marks(Goal), Kind = facts(_) -> Code = pyreason_calling:chained(Goal, Item)
-    ;   has_marks(Goal) -> Code = pyreason_calling:weakly(Goal, Item)
+    ;   has_marks(Goal, Context), Kind = facts(_) -> Code = pyreason_calling:chained(Goal, Item)
+    ;   has_marks(Goal, Context) -> Code = pyreason_calling:weakly(Goal, Item)
     ;   Kind == later -> Code = pyreason_calling:solved(Goal, Item)
     ;   Kind = certain(_, _, Replay), ( Replay == opaque ; \+ arg(3, Context, replayed) )
     ->  mangled('n:', Goal, [], Code),

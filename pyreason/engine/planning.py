@@ -32,6 +32,11 @@ def suggestion(predicate: Predicate, known: Iterable[Predicate]) -> str:
     """`; did you mean ...?` with the closest known predicates, or nothing."""
     from difflib import get_close_matches
 
+    if predicate == ("::", 2):
+        return "; a probability goes before a clause's head, not in its body"
+    if predicate == ("~", 1):
+        return "; ~ marks an argument for a weak match, and \\+ negates a goal"
+
     def bare(name: str) -> str:
         return name.lower().replace("_", "")
 

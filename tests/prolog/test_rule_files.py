@@ -94,6 +94,13 @@ def test_modules_whose_private_predicates_clash_are_refused(tmp_path):
         (":- table p(_, lattice(q/3)).", "the tabling modes min, max"),
         ("term_expansion(a, b).", "term_expansion/2 is not supported"),
         ("p(X), X > 0 => true.", "single-sided rules"),
+        ("0.9:p.", "with two colons"),
+        ("p:0.9.", "with two colons"),
+        ("0,9::p.", "takes a decimal point"),
+        ("p :- 0.9::fine.", "goes before a clause's head"),
+        ("p :- ~fine.", "negates a goal"),
+        ("q(~X) :- r(X).", "cannot stand in a head"),
+        (':- template(q(X), "{Y} flies").', r"has \{Y\}, which is no variable of q\(X\)"),
         ("?::choose.", "decisions"),
         ("t(_)::learn.", "a weight to be learned"),
         ("normal(0, 1)::height.", "is not a number"),
@@ -129,6 +136,8 @@ def test_a_csv_table_as_people_save_it(tmp_path, saved):
         ("IsA(dog, X)", "starts with a small letter, as in is_a"),
         ("is_a(Dog, pet", "a bracket is not closed"),
         ("is_a (dog, X)", "no space may stand between is_a and its bracket"),
+        ("# pets\nis_a(dog, X)", "a comment starts with %"),
+        ("is_a(dog, X), X != pet", "in place of !="),
         ("is_a(dog's, X)", "a quote is not closed"),
         ("is_a(\u2018ice cream\u2019, X)", "straight quotes"),
         ("is_a(dog, X)\nis_a(cat, X)", "a full stop or a comma missing"),
@@ -139,3 +148,29 @@ def test_a_common_slip_gets_a_hint(slip, advice):
         Reasoner(source="a.").ask(slip)
     with pytest.raises(InputError, match=f"^<source>:.*{advice}"):
         Reasoner(source=f"a.\n{slip}.\n")
+
+
+def test_a_goal_may_be_pasted_with_its_prompt():
+    assert found(Reasoner(source="p(a)."), "?- p(X).") == ["p(a)"]
+
+
+def test_a_program_that_declares_the_tilde_keeps_it_as_a_plain_operator():
+    reasoner = Reasoner(
+        source=r"""
+        :- op(300, fy, ~).
+        given(p). given(~q). 0.5::lit(r).
+        holds(~A) :- !, \+ holds(A).
+        holds(A) :- given(A).
+        holds(A) :- lit(A).
+        denied(X) :- given(~X).
+        dark :- holds(~r).
+        """
+    )
+    assert found(reasoner, "denied(X)") == ["denied(q)"]
+    assert [bool(reasoner.ask(goal)) for goal in ("given(~p)", "given(~q)", "holds(~p)")] == [False, True, False]
+    assert reasoner.ask("dark")[0].score == 0.5
+
+
+def test_a_list_of_files_as_a_goal_says_how_to_load_them():
+    with pytest.raises(InputError, match="name rule files with -r"):
+        Reasoner(source="a.").ask("[other]")

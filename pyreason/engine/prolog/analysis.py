@@ -12,6 +12,7 @@ from enum import Flag, auto
 
 from pyreason.components import strong_components
 from pyreason.engine.prolog.calls import CallFinder
+from pyreason.engine.prolog.declarations import has_marks
 from pyreason.engine.prolog.definitions import Definitions
 from pyreason.engine.prolog.loading import RuleBase
 from pyreason.engine.prolog.recursion import Outline, style_of
@@ -95,7 +96,7 @@ class Analysis:
                 summary.traits |= Trait.UNCERTAIN if self._is_wary else Trait.NONE
             elif (predicate := predicate_of(goal)) in self._summaries:
                 summary.callees[predicate] = None
-                if any(has_functor(arg, "~", 1) for arg in arguments(goal)):
+                if has_marks(goal) and not self._rule_base.has_own_tilde:
                     summary.traits |= Trait.UNCERTAIN
             else:
                 summary.traits |= _trait_of_builtin(predicate)

@@ -41,6 +41,7 @@ class Code:
             "unsafe": rule_base.unsafe,
             "problog": rule_base.is_problog,
             "unknown_fails": rule_base.unknown_fails,
+            "own_tilde": rule_base.has_own_tilde,
         }
         settings = (
             rule_base.reader.module.name,

@@ -3,7 +3,18 @@
 from collections.abc import Iterator
 
 from pyreason.errors import InputError
-from pyreason.language.terms import Compound, Predicate, String, Term, Var, has_functor, make_term, operands, subterms
+from pyreason.language.terms import (
+    Compound,
+    Predicate,
+    String,
+    Term,
+    Var,
+    arguments,
+    has_functor,
+    make_term,
+    operands,
+    subterms,
+)
 from pyreason.language.writing import term_text
 
 _CHANGING = frozenset({"assert", "asserta", "assertz", "retract", "retractall"})
@@ -56,3 +67,7 @@ def changed_heads(term: Term) -> list[Term]:
         elif isinstance(part, str) and part in _CHANGING:
             heads.append(Var("_"))
     return heads
+
+
+def has_marks(goal: Term) -> bool:
+    return any(has_functor(argument, "~", 1) for argument in arguments(goal))

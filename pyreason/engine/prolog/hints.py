@@ -13,6 +13,10 @@ def hint(typed: str) -> str:
     "; text with a space goes in single quotes, as in 'ice cream'"
     """
     bare = re.sub(_QUOTED, "_", typed[:2000])
+    if re.search(r"^\s*(#|//)", typed[:2000], re.MULTILINE):
+        return "; a comment starts with %"
+    if "!=" in bare:
+        return "; write \\== in place of !="
     if re.search("[\u2018\u2019\u201c\u201d]", bare):
         return "; write straight quotes in place of curly ones"
     if "'" in bare:

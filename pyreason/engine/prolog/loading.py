@@ -8,7 +8,7 @@ from pyreason.engine.prolog.sources import Loader
 from pyreason.errors import InputError
 from pyreason.language.bodies import called_goals
 from pyreason.language.normalising import normal_body
-from pyreason.language.terms import Compound, Predicate, Term, predicate_of
+from pyreason.language.terms import Compound, Predicate, Term, has_functor, predicate_of
 
 
 class RuleBase:
@@ -31,6 +31,7 @@ class RuleBase:
         self.dynamic = loader.changed()
         self.unknown_fails = loader.unknown_fails
         self.is_problog = loader.is_problog
+        self.has_own_tilde = loader.has_own_tilde
         if not unsafe:
             self._check_directives()
 
@@ -49,7 +50,8 @@ class RuleBase:
         return self.read_terms([text])[0]
 
     def read_terms(self, texts: Sequence[str]) -> list[Term]:
-        return [normal_body(term) if isinstance(term, Compound) else term for term in self.reader.terms(texts)]
+        terms = (term.args[0] if has_functor(term, "?-", 1) else term for term in self.reader.terms(texts))
+        return [normal_body(term) if isinstance(term, Compound) else term for term in terms]
 
     def is_builtin(self, predicate: Predicate) -> bool:
         """Whether Prolog supplies it: built in, imported or autoloadable. After `unknown(fail)`, it supplies all."""

@@ -5,14 +5,15 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from pyreason.engine.prolog.declarations import changed_heads, indicated, path_text, renamings
+from pyreason.engine.prolog.declarations import changed_heads, has_marks, indicated, path_text, renamings
 from pyreason.engine.prolog.files import csv_facts, sqlite_facts, text_of
 from pyreason.engine.prolog.libraries import Libraries, without_aggregate
 from pyreason.engine.prolog.reading import Reader, Sentence, value_of
+from pyreason.engine.prolog.wordings import Wordings
 from pyreason.errors import InputError
 from pyreason.language.normalising import clauses_of, normal_body
-from pyreason.language.program import Clause, Program, Template
-from pyreason.language.terms import Compound, Predicate, String, Term, Var, has_functor, operands, predicate_of
+from pyreason.language.program import Clause, Program
+from pyreason.language.terms import Compound, Predicate, Term, Var, has_functor, operands, predicate_of, subterms
 from pyreason.language.writing import term_text
 from pyreason.places import shipped_file
 
@@ -41,6 +42,8 @@ class Loader:
         """With the modes of each, if it has any."""
         self.unknown_fails = False
         self.is_problog = False
+        self.has_own_tilde = False
+        """Whether the program declares `~` as an operator, which then marks no weak match."""
         self._reader = reader
         self._libraries = Libraries(reader)
         self._modules: set[str] = set()
@@ -49,8 +52,7 @@ class Loader:
         self._sentence_count = 0
         self._dynamic: set[Predicate] = set()
         self._changed: list[Term] = []
-        self._matches: dict[tuple[str, str], float] = {}
-        self._templates: list[Template] = []
+        self._wordings = Wordings()
 
     def changed(self) -> frozenset[Predicate]:
         """The predicates that the program may assert to or retract from."""
@@ -68,13 +70,14 @@ class Loader:
             self._add_clauses(sentence, file)
         changed, moded = self.changed(), {predicate for predicate, modes in self.tabled.items() if modes}
         denied = {predicate_of(c.head.args[0]) for c in self.clauses if has_functor(c.head, "\\+", 1)}
+        plain = {predicate_of(c.head) for c in self.clauses if "~" in c.text} if self.has_own_tilde else set()
         return Program(
             tuple(self.clauses),
             tuple(self._names.values()),
             frozenset(self._dynamic.union(self.tabled, changed, denied)),
-            changed | denied | moded,
-            self._matches,
-            tuple(self._templates),
+            changed | denied | moded | plain,
+            self._wordings.matches,
+            tuple(self._wordings.templates),
         )
 
     def _refuse_clashes(self, defined: set[Predicate]) -> None:
@@ -121,7 +124,10 @@ class Loader:
     def _add_clauses(self, sentence: Sentence, file: str) -> None:
         term, line, text = sentence
         term = without_aggregate(term) if "<" in text else term
-        self.clauses.extend(clauses_of(term, self._sentence_count, file, line, text, value_of))
+        clauses = clauses_of(term, self._sentence_count, file, line, text, value_of)
+        if "~" in text and not self.has_own_tilde and any(has_marks(clause.head) for clause in clauses):
+            raise InputError("~ asks for a weak match, so it cannot stand in a head: mark the goal that calls this")
+        self.clauses.extend(clauses)
         self._sentence_count += 1
 
     def _obey(self, directive: Term, file: str, line: int, folder: Path) -> None:
@@ -153,36 +159,22 @@ class Loader:
                 self._modules.add(file)
                 for export in exports:
                     if has_functor(export, "op", 3):
-                        self._reader.declare(export)
-            case Compound("op", (_, _, _)):
+                        self._obey(export, file, line, folder)
+            case Compound("op", (_, _, names)):
+                self.has_own_tilde |= "~" in subterms(names)
                 self._reader.declare(directive)
             case Compound("set_prolog_flag", (flag, _)) if flag in _SYNTAX_FLAGS:
                 self._reader.declare(directive)
             case Compound("unknown", ("fail",)) | Compound("set_prolog_flag", ("unknown", "fail")):
                 self.unknown_fails = True
             case Compound("match" | "no_match" | "template" as name, _):
-                self._declare_wording(name, directive.args)
+                self._wordings.declare(name, directive.args)
             case Compound(name, _) if name in _WITHOUT_EFFECT:
                 pass
             case Compound("if" | "elif", _) | "else" | "endif":
                 raise InputError("conditional compilation (:- if) is not supported")
             case Compound("initialization", (goal, *_)) | goal:
                 self.directives.append(Directive(normal_body(goal), file, line))
-
-    def _declare_wording(self, name: str, args: tuple[Term, ...]) -> None:
-        match name, [arg.text if isinstance(arg, String) else arg for arg in args]:
-            case "match", [str(left), str(right)]:
-                self._matches[left, right] = 1.0
-            case "match", [str(left), str(right), int(score) | float(score)] if 0 <= score <= 1:
-                self._matches[left, right] = float(score)
-            case "no_match", [str(left), str(right)]:
-                self._matches[left, right] = 0.0
-            case "template", [str() | Compound() as goal, str(wording)]:
-                self._templates.append(Template(goal, wording))
-            case "template", _:
-                raise InputError('a template is a goal and its wording, as in template(flies(X), "{X} can fly")')
-            case _:
-                raise InputError(f"{name} takes two atoms" + ", and perhaps a score from 0 to 1" * (name == "match"))
 
     def _load(self, named: Term, file: str, folder: Path) -> None:
         if isinstance(named, tuple):
