@@ -24,6 +24,9 @@ All that can be derived is true here: weights are dropped, and \+ is Prolog's. C
 the module `user`, and tabled at the end of each file.
 */
 
+%   Rule files are UTF-8, whatever the locale.
+:- set_prolog_flag(encoding, utf8).
+
 :- multifile user:match/2, user:fact_probability/2.
 :- dynamic declared/1, declared_match/3, calls/2, keeps_order/1.
 

@@ -1,5 +1,6 @@
 """`pyreason kb`: build and inspect knowledge bases."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -86,7 +87,7 @@ def search(text: str, folders: tuple[str, ...], limit: int, facts: int, style: s
 
 @kb.command()
 @_sources_option
-@click.option("-o", "--output", required=True, metavar="FILE", help="The file to write.")
+@click.option("-o", "--output", required=True, metavar="FILE", help="The file to write, or - for stdout.")
 @click.option(
     "--format",
     "file_format",
@@ -110,7 +111,7 @@ def export(
     from pyreason.kb.exporting import export_knowledge_base, export_runtime, weak_matches
     from pyreason.kb.opening import open_knowledge_bases
 
-    if runtime == output:
+    if runtime and Path(runtime).resolve() == Path(output).resolve():
         raise click.UsageError("-o and --runtime must name two different files")
     opened, matches = open_knowledge_bases(folders), None
     if phrases or match_nodes:

@@ -1,6 +1,7 @@
 """Writing a file so that readers see the old one or the new one, whole."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,14 @@ PARTIAL_SUFFIX = ".partial"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A stream that takes the place of `path` if the block ends well. A pipe or device is written directly."""
+    """A stream that takes the place of `path` if the block ends well.
+
+    A pipe or device is written directly, and `-` is standard output.
+    """
+    if str(path) == "-":
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
     if path.exists() and not path.is_file():
         with path.open("wb") as stream:
             yield stream

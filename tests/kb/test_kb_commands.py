@@ -42,6 +42,11 @@ def test_import_says_what_it_assumed_and_left_out(cli, tmp_path):
     assert (report["facts"], report["added"], report["left_out"]) == (1, 0, {"empty tail": 1, "the tail is none": 1})
 
 
+def test_a_dash_is_standard_output(cli, tmp_path):
+    assert "is_a(robin, bird)." in cli("kb", "export", "--format", "prolog", "-o", "-").stdout
+    assert not (tmp_path / "-").exists()
+
+
 def test_info_and_search(cli, tmp_path):
     (tmp_path / "a.tsv").write_text("hot dog\tlikes\tmustard\t0.5\nhot dog\tlikes\tbun\t0.9\ndog\tneeds\tdog\t1\n")
     cli("kb", "import", "a.tsv", "--kb", "kb")
@@ -69,7 +74,7 @@ def test_info_and_search(cli, tmp_path):
         ("export -o kb.txt", "name the format with --format"),
         ("export -o missing/kb.pl", "missing/kb.pl: No such file"),
         ("export -o kb.ttl --match dog", "only the formats prolog and problog"),
-        ("export -o kb.pl --runtime kb.pl", "name two different files"),
+        ("export -o kb.pl --runtime ./kb.pl", "name two different files"),
     ],
 )
 def test_bad_input_exits_with_2(cli, words, message):

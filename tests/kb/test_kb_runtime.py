@@ -30,7 +30,7 @@ def run(tmp_path_factory):
     def run_goal(rule_files, goal):
         names = [f"rules{number}.pl" for number in range(len(rule_files))]
         for name, text in zip(names, rule_files, strict=True):
-            (folder / name).write_text(text)
+            (folder / name).write_text(text, "utf-8")
         command = ["swipl", "-g", goal, "-t", "halt", "runtime.pl", "kb.pl", *names]
         return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=30, input="")
 
@@ -75,6 +75,12 @@ def run(tmp_path_factory):
 def test_answers(run, rules, goal, answers):
     done = run([rules], f"forall(ask(({goal})), writeln(X))")
     assert (done.stderr, sorted(done.stdout.split())) == ("", answers.split())
+
+
+def test_rule_files_are_utf8_in_any_locale(run, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")
+    done = run(["p('piñata')."], "p(X), atom_length(X, N), write(N)")
+    assert (done.stderr, done.stdout) == ("", "6")
 
 
 def test_recursion_across_files_ends(run):
