@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from pyreason.abduction.columns import ColumnChainer, including
+from pyreason.abduction.events import SOCIAL_RELATIONS
 from pyreason.abduction.interpretations import similarity_step
 from pyreason.abduction.keeping import kept_file
 from pyreason.abduction.settings import ChoiceSettings
@@ -111,10 +112,10 @@ class Foresight:
 
 
 def _with_learned_rules(theory: Theory) -> Theory:
-    """Mined on first use, unless the program has rules of its own for the knowledge base's relations."""
+    """Mined on first use, unless the program has rules of its own for the relations that are asked for."""
     from pyreason.learning.learned import learn_rules
 
-    if any(Predicate(name, 2) in theory.program.definitions for name in theory.kb.relations):
+    if any(Predicate(name, 2) in theory.program.definitions for name in SOCIAL_RELATIONS):
         return theory
     matching = theory.matches.neighbours.resources.settings
     key = theory.kb.identity, _MINING

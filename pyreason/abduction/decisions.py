@@ -29,14 +29,14 @@ _WORDINGS = (
     ("cues_fit", "C", "what the knowledge base says of “{C}” resembles the context"),
     ("fits_details", "C", "“{C}” resembles what the context says beyond its topic"),
     ("cues_fit_details", "C", "what the knowledge base says of “{C}” resembles the context beyond its topic"),
-    ("echo", "C", "“{C}” repeats a concept of the context"),
-    ("common", "C", "the words of “{C}” have many bonds that stay open"),
-    ("vague", "C", "“{C}” would go with almost anything"),
+    ("echo", "C", "how far “{C}” repeats a concept of the context is weighed"),
+    ("common", "C", "the bonds that the words of “{C}” leave open are weighed"),
+    ("vague", "C", "how far “{C}” would go with anything at all is weighed"),
     ("expected", "RC", "“{C}” is like the answers that {R} has for such events"),
     ("names_self", "C", "“{C}” treats the person asked about as someone else"),
     ("names_other", "C", "“{C}” brings in another person of the story"),
-    ("in_form", "RC", "“{C}” has the form of an answer to {R}"),
-    ("wording", "C", "“{C}” retells the context"),
+    ("in_form", "RC", "how far “{C}” has the form of an answer to {R} is weighed"),
+    ("wording", "C", "how far “{C}” retells the context is weighed"),
 )
 
 
