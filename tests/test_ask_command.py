@@ -1,6 +1,7 @@
 """The contract of `pyreason ask`: its output, its exit codes and its messages."""
 
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -104,6 +105,14 @@ def test_a_spent_budget_exits_with_3_and_prints_what_was_found(cli, rules):
     result = cli("ask", "n(A), n(B), n(C), n(D)", file, "--memory", 10, "--limit", 1, "--format", "json")
     assert (result.exit_code, json.loads(result.stdout)["complete"], len(listed(result))) == (3, False, 1)
     assert "the memory budget of 10 MB ran out" in result.stderr
+
+
+def test_ctrl_c_exits_with_130(rules):
+    file = rules("spin :- writeln(started), flush_output, between(1, inf, N), N < 0.")
+    with subprocess.Popen([PYREASON, "ask", "spin", file], stderr=subprocess.PIPE, text=True) as process:
+        assert process.stderr.readline() == "started\n"
+        process.send_signal(signal.SIGINT)
+        assert (process.stderr.read(), process.wait()) == ("Error: interrupted\n", 130)
 
 
 def test_without_swi_prolog_it_says_how_to_get_it(tmp_path):

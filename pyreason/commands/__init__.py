@@ -28,12 +28,18 @@ class CutShort(click.ClickException):
     exit_code = 3
 
 
+class Interrupted(click.ClickException):
+    exit_code = 130
+
+
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
         except BrokenPipeError:
             raise
+        except KeyboardInterrupt as error:
+            raise Interrupted("interrupted") from error
         except OverBudget as error:
             raise CutShort(str(error)) from error
         except PyreasonError as error:
