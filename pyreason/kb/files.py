@@ -29,7 +29,8 @@ _DECOMPRESSORS: MappingProxyType[str, Callable[[IO[bytes]], Any]] = MappingProxy
 _TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _TABLE_SUFFIXES = (".tsv", ".csv", ".txt", ".tab")
 RDF_FORMATS = MappingProxyType(
-    {".ttl": "turtle", ".nt": "nt", ".nq": "nquads", ".trig": "trig", ".rdf": "xml", ".owl": "xml", ".xml": "xml"}
+    {".ttl": "turtle", ".n3": "turtle", ".nt": "nt", ".nq": "nquads", ".trig": "trig"}
+    | dict.fromkeys((".rdf", ".owl", ".xml"), "xml")
 )
 
 

@@ -12,6 +12,7 @@ from xml.parsers import expat
 
 import pyarrow as pa
 from rdflib import BNode, Graph, Literal, URIRef
+from rdflib.plugins.parsers.notation3 import BadSyntax
 from rdflib.store import Store
 from rdflib.term import Node
 
@@ -25,6 +26,7 @@ Triple: TypeAlias = tuple[Node, Node, Node]
 
 _CONCEPTNET_IRI = r"https?://(?:api\.)?conceptnet\.io(/[cr]/.+)"
 _MAX_ENTITY_EXPANSION = 10
+_XML_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be")
 _BASE = "file:///"
 
 
@@ -83,11 +85,18 @@ def _parsed(content: bytes, file: InputFile) -> list[Triple]:
         if syntax == "xml":
             _check_entities(content)
         Graph(store, bind_namespaces="none").parse(data=content, format=syntax, publicID=_BASE)
+    except BadSyntax as error:
+        reason = re.search(r"Bad syntax \((.*)\) at \^", str(error))
+        cause = f"not valid RDF ({syntax}): {reason[1] if reason else 'bad syntax'}"
+        raise InputError(cause, file.place, error.lines + 1) from error
     except Exception as error:  # rdflib's parsers raise many kinds, AssertionError and IndexError among them
         cause = " ".join(str(error).split())[:300] or type(error).__name__
-        raise InputError(f"not valid RDF ({syntax}): {cause}", file.place) from error
+        advice = "; if it is Turtle, name it .ttl" * (syntax == "xml" and b"@prefix" in content)
+        raise InputError(f"not valid RDF ({syntax}): {cause}{advice}", file.place) from error
     finally:
         logger.removeFilter(unheard)
+    if syntax == "xml" and store.found and not any(RDF.encode(code) in content for code in _XML_ENCODINGS):
+        raise InputError("it is XML, but not RDF/XML: it does not use RDF's namespace", file.place)
     return store.found
 
 

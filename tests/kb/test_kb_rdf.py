@@ -64,7 +64,9 @@ def test_xml_does_not_pull_in_other_files(tmp_path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.ttl", "<a> <b> <c> .\n<a> x:y <c> .", r"a\.ttl: not valid RDF \(turtle\): at line 2"),
+        ("a.ttl", "<a> <b> <c> .\n<a> x:y <c> .", r'a\.ttl:2: not valid RDF \(turtle\): Prefix "x:" not bound$'),
+        ("a.owl", "@prefix : <urn:my:> .", "if it is Turtle, name it .ttl"),
+        ("a.xml", '<facts><fact head="dog"/></facts>', "it is XML, but not RDF/XML"),
         ("a.ttl", '<a> <b> "c', "not valid RDF"),
         ("a.ttl", '<a> <b> "\\uD800" .', "half of a surrogate pair"),
         pytest.param("a.rdf", f"<!DOCTYPE r [{NESTED_ENTITIES}]><r>&e9;</r>", "entities expand past", id="entities"),
