@@ -40,7 +40,10 @@ _META_CALLS: MappingProxyType[tuple[str, int], tuple[tuple[int, ...], Setting]] 
     }
 )
 # Each calls its first argument with so many more arguments than it has others.
-_CLOSURE_CALLS = MappingProxyType({"call": 0, "maplist": 0, "foldl": 0, "include": -1, "exclude": -1, "phrase": 1})
+_CLOSURE_CALLS = MappingProxyType(
+    dict.fromkeys(["call", "maplist", "foldl", "convlist"], 0)
+    | {"include": -1, "exclude": -1, "partition": -2, "phrase": 1, "predsort": 1}
+)
 _STATEFUL = frozenset(
     """
     assert asserta assertz retract retractall nb_setval nb_getval nb_current b_setval b_getval recorda recordz recorded
@@ -83,7 +86,8 @@ def _has_mark(goal: Term) -> bool:
 def _closure_goal(goal: str | Compound) -> Term | None:
     if not isinstance(goal, Compound) or goal.name not in _CLOSURE_CALLS:
         return None
-    closure, count = goal.args[0], 2 if goal.name == "phrase" else len(goal.args) - 1 + _CLOSURE_CALLS[goal.name]
+    takes_two = goal.name == "phrase" or has_functor(goal, "partition", 6)
+    closure, count = goal.args[0], 2 if takes_two else len(goal.args) - 1 + _CLOSURE_CALLS[goal.name]
     if not isinstance(closure, str | Compound) or predicate_of(closure).name in (">>", ":", "^", "\\"):
         return None
     if goal.name == "phrase" and predicate_of(closure) in _META_CALLS:
@@ -120,6 +124,10 @@ class CallGraph:
         """Whether it has side effects, reads state or looks at unbound variables, so that a second run may differ."""
         goals = (called.goal for called in calls_in(body))
         return any(predicate_of(goal) in self._stateful or self._is_stateful(goal) for goal in goals)
+
+    @property
+    def has_state(self) -> bool:
+        return bool(self._stateful or self._program.procedural)
 
     def reaches_a_mark(self, body: Term) -> bool:
         return _has_mark(body) or any(predicate_of(called.goal) in self._marked for called in calls_in(body))

@@ -52,6 +52,8 @@ def test_a_mistake_is_found_once(rule, check, message):
         "q(X) :- p(X), \\+ (e(X, Y), p(Y)).",
         "q(X) :- X \\== Y, e(X, Y).",
         "match(a, b).",
+        "q(L) :- lists:append([a], [b], L).",
+        "small(X) :- X < 3. q(A, B) :- partition(small, [1, 5], A, B).",
         "match(a, b). q(Y) :- p(~X), match(X, Y).",
         "q(X) :- p(~X), \\+ e(~X, b).",
         "w(X) :- e(~X, b). q(X) :- p(~X), \\+ w(X).",

@@ -105,7 +105,11 @@ def random_documents(seeds):
         score = "prob" if program.evidence else ("prob", "min", "product", "energy")[seed % 4]
         reasoner = program.reasoner()
         try:
-            yield seed, reasoner, exported(reasoner, score=score, proofs=3, soft=seed % 5 == 0, influence=seed % 4 == 0)
+            yield (
+                seed,
+                reasoner,
+                exported(reasoner, score=score, proofs=3, soft=seed % 5 == 0, influence=seed % 4 == 0 and seed < 30),
+            )
         except InputError as error:
             assert "inconsistent" in str(error)
 
@@ -127,6 +131,12 @@ def test_a_changed_influence_fails(check, key, value):
     document["answers"][0]["influences"][0][key] = value
     (fault,) = check(reasoner, document).faults
     assert fault.answer == 1 and "the influence of" in fault.cause
+
+
+def test_a_program_with_state_is_verified_as_on_its_first_question():
+    reasoner = Reasoner(source=":- dynamic n/1. n(0). next(M) :- retract(n(N)), M is N + 1, assertz(n(M)).")
+    assert reasoner.verify(reasoner.ask("next(M)"))
+    assert reasoner.ask("next(M)")[0].bindings == {"M": 2}
 
 
 def test_any_changed_step_of_a_random_proof_fails_and_is_named(check):

@@ -30,7 +30,7 @@ class NameChecks:
             predicate = predicate_of(goal)
             if predicate in theory.plan.known:
                 yield from self._unknown_constants(clause, goal)
-            elif not theory.rule_base.is_builtin(predicate):
+            elif predicate != (":", 2) and not theory.rule_base.is_builtin(predicate):
                 no_kb = "; if a knowledge base has it, give --kb" * (predicate.arity == 2 and not len(theory.kb))
                 message = f"unknown predicate {predicate}{suggestion(predicate, theory.plan.known) or no_kb}"
                 yield Finding.at(clause, "unknown-predicate", message, "error")

@@ -16,6 +16,7 @@ from pyreason.language.writing import term_text
 from pyreason.progress import progress_bar
 from pyreason.proofs.energy import fact_energies
 from pyreason.proofs.proof import Proof, Step
+from pyreason.workbench.calls import CallGraph
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.verify.claims import Claim, ClaimChecker
 from pyreason.workbench.verify.reading import ProofFile, RecordedAnswer, RecordedProof, read_answers, read_proof_file
@@ -34,6 +35,9 @@ def verify(proofs: str | PathLike[str] | Answers | Answer, theory: Theory, budge
         threshold = theory.matches.neighbours.description()["threshold"] if recorded.encoder == own.encoder else None
         if recorded != replace(own, threshold=threshold):
             theory = Theory(theory.kb, theory.sources._replace(matching=recorded))
+    # Earlier questions, the recorded one among them, may have changed what the program asserts.
+    if CallGraph(theory.program).has_state:
+        theory = theory.rebuilt()
     budget.restart()
     return _Verifier(theory, file, budget).run()
 
