@@ -115,6 +115,11 @@ def test_ctrl_c_exits_with_130(rules):
         assert (process.stderr.read(), process.wait()) == ("Error: interrupted\n", 130)
 
 
+def test_output_is_utf8_in_any_locale(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "latin-1")
+    assert "└─" in subprocess.run([PYREASON, "ask", "flies(robin)"], capture_output=True, check=True).stdout.decode()
+
+
 def test_without_swi_prolog_it_says_how_to_get_it(tmp_path):
     program = f"import sys; sys.prefix = {str(tmp_path)!r}; from pyreason.commands import main; main()"
     command = [sys.executable, "-c", program, "ask", "is_a(dog, X)"]

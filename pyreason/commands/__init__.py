@@ -1,5 +1,7 @@
 """The command line. Commands call the Python API and hold no logic; each imports what it needs when it runs."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -58,3 +60,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="pyreason-commonsense")
 def main() -> None:
     """Reason over commonsense knowledge with Prolog rules, weak unification and proofs."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pyreason.language.bodies import NUMERIC_TESTS, is_control
-from pyreason.language.terms import Compound, Term, Var, has_functor, is_ground, joined, operands
+from pyreason.language.terms import Compound, Term, Var, has_functor, is_ground, joined, operands, unmarked
 
 
 class Shaped(NamedTuple):
@@ -28,7 +28,7 @@ def shaped(goal: Term) -> Shaped:
         if isinstance(argument, Var):
             return argument
         if has_functor(argument, "~", 1):
-            return Compound("~", (argument_shape(argument.args[0]),))
+            return Compound("~", (argument_shape(unmarked(argument)),))
         if not is_ground(argument):
             return argument
         values.append(argument)

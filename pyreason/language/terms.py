@@ -128,7 +128,9 @@ def joined(parts: list[Term], operator: str = ",") -> Term:
 
 def unmarked(term: Term) -> Term:
     """An argument without its weak mark."""
-    return term.args[0] if has_functor(term, "~", 1) else term
+    while has_functor(term, "~", 1):
+        term = term.args[0]
+    return term
 
 
 def bindings_between(pattern: Term, instance: Term) -> dict[Var, Term]:

@@ -105,6 +105,11 @@ def test_a_marked_string_is_read_as_an_atom():
     assert [reasoner.ask(goal).total for goal in ('v(~"couch", X)', "u(X)", 'v("sofa", X)')] == [1, 1, 0]
 
 
+def test_a_double_mark_is_one_mark_and_a_mark_in_data_is_a_term():
+    reasoner = Reasoner(source="v(sofa, soft).")
+    assert [reasoner.ask(goal).total for goal in ("v(~ ~couch, X)", "member(Y, [~couch]), v(~Y, X)")] == [1, 0]
+
+
 def test_numbers_match_only_themselves():
     reasoner = Reasoner(source="v(1, one). v(1.0, float). v('1', text).")
     assert [(answer.bindings["X"], answer.score) for answer in reasoner.ask("v(~1, X)")] == [("one", 1)]
