@@ -24,6 +24,7 @@ class Workers(Generic[Message]):
         self._byte_limit = byte_limit
         self._running: dict[Any, int] = {}
         self._cpu_seconds: dict[int, float] = {}
+        self._first_sizes: dict[int, int] = {}
         self._start = time.monotonic()
         self._next_watch = self._start + _WATCH_SECONDS
 
@@ -76,11 +77,13 @@ class Workers(Generic[Message]):
     def _watch(self) -> None:
         import psutil
 
-        inherited, grown = psutil.Process().memory_info().rss, {}
+        grown = {}
         for connection, number in self._running.items():
             with suppress(psutil.NoSuchProcess):
                 process = psutil.Process(number)
-                grown[connection] = max(process.memory_info().rss - inherited, 0)
+                # A child does not start at its parent's size: the pages of libraries are mapped only as it uses them.
+                size = process.memory_info().rss
+                grown[connection] = size - self._first_sizes.setdefault(number, size)
                 self._cpu_seconds[number] = sum(process.cpu_times()[:2])
         if grown and sum(grown.values()) > self._byte_limit:
             self._end(max(grown, key=grown.__getitem__))
