@@ -11,6 +11,7 @@ from pyreason.abduction.settings import MAX_DEPTH
 from pyreason.evaluation.question_answering import evaluate_questions
 from pyreason.evaluation.question_files import read_questions
 
+GENERATOR_FACTS = 640
 HELD_OUT = 2000
 """The last rows of CommonsenseQA's train file, on which nothing was tuned."""
 
@@ -43,6 +44,10 @@ def main():
         show("CommonsenseQA", conceptnet, commonsense, **settings)
         show("SocialIQA", atomic_kb(arguments), social, **settings)
     show("OpenBookQA with its book", book_kb(arguments), openbook)
+    show("CommonsenseQA", conceptnet, commonsense, links=False)
+    generator = arguments.work / "generator"
+    run_command(PYREASON, "train-generator", "--kb", atomic_kb(arguments), "-o", generator, "--facts", GENERATOR_FACTS)
+    show("SocialIQA", atomic_kb(arguments), social, generator=str(generator))
     show("HellaSwag", conceptnet, read_questions(tasks / "hellaswag/hellaswag_val.jsonl.gz"))
     for scoring in ("default", "paper"):
         for depth in range(MAX_DEPTH + 1):
