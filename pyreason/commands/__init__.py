@@ -1,5 +1,7 @@
 """The command line. Commands call the Python API and hold no logic; each imports what it needs when it runs."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -62,3 +64,5 @@ def main() -> None:
     """Reason over commonsense knowledge with Prolog rules, weak unification and proofs."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Python's last collections, over all that was imported, would take a tenth of a cold question's time.
+    atexit.register(gc.freeze)
