@@ -3,6 +3,7 @@
 import json
 import random
 import sys
+from functools import partial
 from pathlib import Path
 
 from inputs import conceptnet_kb, large_kb
@@ -51,13 +52,16 @@ def batch(arguments, rules):
     Prolog.consult(exported(arguments, "prolog"))
     Prolog.consult(rules)
 
-    def ask(**options):
-        return [{answer.bindings["X"] for answer in answers} for answers in reasoner.ask_many(goals, **options)]
+    def ask(reads_proofs):
+        return [
+            {answer.bindings["X"] for answer in answers if not reads_proofs or answer.proofs[0]}
+            for answers in reasoner.ask_many(goals)
+        ]
 
     theirs, expected = time_call(lambda: [{row["X"] for row in Prolog.query(goal)} for goal in goals], repeats=5)
     print(f"{BATCH:,} questions, {sum(map(len, expected)):,} answers")
-    for label, options in [("with probabilities", {"proofs": 0}), ("with probabilities and every proof built", {})]:
-        ours, found = time_call(lambda options=options: ask(**options), repeats=5)
+    for label, reads_proofs in [("with probabilities", False), ("with probabilities and every proof read", True)]:
+        ours, found = time_call(partial(ask, reads_proofs), repeats=5)
         report(f"  {label}", ours, "pyswip", theirs)
         if found != expected:
             raise SystemExit("pyswip gives other answers")

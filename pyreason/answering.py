@@ -1,7 +1,7 @@
 """From a grounded question to ranked answers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
@@ -22,6 +22,7 @@ from pyreason.language.terms import (
     variables,
 )
 from pyreason.language.writing import term_text
+from pyreason.proofs.deferred import DeferredProofs
 from pyreason.proofs.energy import proof_energy, with_energies
 from pyreason.proofs.proof import Proof
 from pyreason.proofs.trees import TreeBuilder
@@ -101,18 +102,27 @@ class Answering:
         binders = {owner: _binder(grounded.goals[owner]) for owner in set(owners)}
         columns = (column.take(rows).tolist() for column in (grounded.nodes, self._low, self._high))
         has_proofs = self._request.proof_count > 0
+        # The search for further proofs runs under the budget, and a replay in Prolog needs the reasoner open.
+        is_deferred = self._request.proof_count == 1 and not grounded.has_used_prolog
+        proofs_of: Callable[[int], Sequence[Proof]] = (
+            partial(DeferredProofs, self._late_proofs) if is_deferred else self._proofs
+        )
         self._budget.restart()
         answers = []
         for goal, owner, node, low, high in zip(grounded.instances(rows), owners, *columns, strict=True):
             if grounded.has_matched:
                 goal = self._with_names(grounded.goals[owner], goal, node)
-            proofs = self._proofs(node) if has_proofs and high else ()
+            proofs = proofs_of(node) if has_proofs and high else ()
             influences = tuple(self._influences.of(node)) if self._with_influence else ()
             bounds = None if low == high else (low, high)
             if self._request.scoring == "energy":
                 low, proofs = self._energy(node), tuple(map(with_energies, proofs))
             answers.append(Answer(goal, binders[owner](goal), low, bounds, proofs, context, influences))
         return answers
+
+    def _late_proofs(self, node: int) -> tuple[Proof, ...]:
+        self._budget.restart()
+        return self._proofs(node)
 
     def _proofs(self, node: int) -> tuple[Proof, ...]:
         if not self._has_proof(node):

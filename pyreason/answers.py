@@ -79,7 +79,7 @@ class Answer(_Exportable):
     score: float
     bounds: tuple[float, float] | None
     """Where the probability is not exact, the range that it lies in; `score` is then the low end."""
-    proofs: tuple[Proof, ...]
+    proofs: Sequence[Proof]
     context: Context
     influences: tuple[Influence, ...] = ()
     cut_short: str | None = None

@@ -50,6 +50,7 @@ class Grounded:
     evidence: Sequence[tuple[int, bool]]
     best: BestProofs
     has_matched: bool
+    has_used_prolog: bool
     cut_short: str | None
 
     def instances(self, rows: Ints) -> list[Term]:
@@ -159,8 +160,8 @@ class _Grounder:
         if self._prolog_grounder is not None:
             self._prolog_grounder.finish()
         best.update()
-        has_matched = self._chainer.has_matched
-        return Grounded(self._goals, concatenated(owners), nodes, parts, evidence, best, has_matched, self._cut_short)
+        used = self._chainer.has_matched, self._prolog_grounder is not None
+        return Grounded(self._goals, concatenated(owners), nodes, parts, evidence, best, *used, self._cut_short)
 
     @property
     def _prolog(self) -> "PrologGrounder":

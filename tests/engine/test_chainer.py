@@ -1,4 +1,5 @@
 import itertools
+import pickle
 import threading
 
 import pytest
@@ -146,6 +147,13 @@ def test_a_batch_gives_what_single_questions_give():
     batch = [answers.export("json") for answers in reasoner.ask_many(goals)]
     assert batch == [reasoner.ask(goal).export("json") for goal in goals]
     assert reasoner.ask_many([]) == []
+
+
+def test_an_answer_keeps_its_proof_past_its_reasoner_and_through_pickle():
+    with Reasoner(source=FAMILY) as reasoner:
+        (answer,) = reasoner.ask("par(cid, X)")
+    assert str(pickle.loads(pickle.dumps(answer))) == str(answer)
+    assert [proof.score for proof in answer.proofs] == [0.5]
 
 
 def test_threads_may_share_a_reasoner():
