@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from pyreason.abduction.decisions import Decision
+from pyreason.abduction.events import SOCIAL_RELATIONS
 from pyreason.abduction.interpretations import Interpreter
 from pyreason.abduction.questions import Question
 from pyreason.abduction.settings import ChoiceSettings, Method
@@ -36,7 +37,10 @@ class Chooser:
     def choose(self, context: str, choices: Iterable[str], question: str = "") -> Decision:
         if isinstance(choices, str):
             raise InputError("the choices must be a list of texts, not one text")
-        return next(self.decide([Question(context, tuple(choices), question)]))
+        asked = Question(context, tuple(choices), question)
+        for number in (number for number, choice in enumerate(asked.choices, 1) if not choice.strip()):
+            raise InputError(f"choice {number} is empty")
+        return next(self.decide([asked]))
 
     def decide(self, questions: Iterable[Question]) -> Iterator[Decision]:
         """In order, a block at a time, which is much faster than one by one."""
@@ -61,6 +65,6 @@ class Chooser:
 
 
 def _usual_method(kb: KnowledgeBase) -> Method:
-    """Chains, where most facts are about events."""
+    """Chains, where most facts are about events, and some have a relation that questions ask for."""
     about_events = sum(len(kb.relations.get(name, ())) for name in ATOMIC_RELATIONS - CONCEPTNET_RELATIONS)
-    return "chain" if 2 * about_events > len(kb) else "energy"
+    return "chain" if 2 * about_events > len(kb) and not SOCIAL_RELATIONS.isdisjoint(kb.relations) else "energy"

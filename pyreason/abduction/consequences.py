@@ -1,7 +1,7 @@
 """What follows from an event: facts about the nearest events, what learned rules add, and what a generator proposes."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -49,8 +49,8 @@ class Consequences(NamedTuple):
 
 class Foresight:
     def __init__(self, theory: Theory, settings: ChoiceSettings, texts: Texts) -> None:
+        self._generator = None if settings.generator is None else _loaded(settings.generator)
         self.theory = _with_learned_rules(theory) if settings.depth else theory
-        self._generator_name = settings.generator
         self._texts = texts
         self._search = cache(self._heads_of)
 
@@ -85,23 +85,17 @@ class Foresight:
         return of_event
 
     def _proposed(self, relation: str, events: list[str]) -> dict[str, Consequences]:
-        if self._generator_name is None or not events:
+        if self._generator is None or not events:
             return {}
         found = {}
         for event, own in zip(events, self._generator.propose([(event, relation) for event in events]), strict=True):
             steps = [
-                Step("proposed", Compound(relation, (event, tail)), p, (), self._generator_name) for tail, p in own
+                Step("proposed", Compound(relation, (event, tail)), p, (), self._generator.name) for tail, p in own
             ]
             explained = [(tail, [step]) for (tail, _), step in zip(own, steps, strict=True)]
             vectors, scores = self._texts.of([anonymous(tail) for tail, _ in own]), np.array([p for _, p in own])
             found[event] = Consequences(vectors, np.full(len(own), NEAR), scores, explained.__getitem__)
         return found
-
-    @cached_property
-    def _generator(self) -> "Generator":
-        from pyreason.abduction.generating import Generator
-
-        return Generator(str(self._generator_name))
 
     def _heads_of(self, relation: str) -> ExactSearch:
         """The events that the relation is stated for, or all where only rules or a generator can give it."""
@@ -109,6 +103,12 @@ class Foresight:
         rows = kb.relations.get(relation) or range(len(kb))
         heads = distinct(kb.heads[rows.start : rows.stop]).astype(np.int32)
         return ExactSearch(rounded(self._texts.of_nodes(heads)), heads)
+
+
+def _loaded(generator: str) -> "Generator":
+    from pyreason.abduction.generating import Generator
+
+    return Generator(generator)
 
 
 def _with_learned_rules(theory: Theory) -> Theory:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from pyreason.abduction.settings import GeneratorSettings
 from pyreason.errors import InputError, SetupError
@@ -66,13 +67,14 @@ class GeneratorReport:
 class Generator:
     def __init__(self, name: str) -> None:
         stamp = Path(name, _STAMP)
-        if stamp.is_file() and stamp.read_text(errors="replace") != _stamp_text():
+        if stamp.is_file() and _stamp_in(Path(name)).get("version") != FORMAT_VERSION:
             raise InputError("this version of pyreason did not write it; train the generator again", stamp)
+        self.name = name
         transformers.logging.disable_progress_bar()
         try:
             self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name)
             self.model: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(name)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, SafetensorError) as error:
             cause = str(error).strip().splitlines()[0]
             raise SetupError(f"{name} could not be loaded as a sequence-to-sequence model: {cause}") from error
         self.model.to(device())
@@ -117,8 +119,10 @@ class Generator:
 def train_generator(kb: KnowledgeBase, folder: str | os.PathLike[str], settings: GeneratorSettings) -> GeneratorReport:
     """On ATOMIC's nine relations, which are those that questions ask for, or else on all."""
     target = Path(folder).resolve()
-    if target.exists() and not (target.is_dir() and ((target / _STAMP).exists() or not any(target.iterdir()))):
-        raise InputError("exists, and is not a generator that could be replaced", folder)
+    if target.is_file():
+        raise InputError("is a file, but a generator is a folder", folder)
+    for other in sorted({entry.name for entry in target.glob("*")} - set(_stamp_in(target).get("files", ()))):
+        raise InputError(f"holds {other}, which is not a generator's and would be lost; name a new folder", folder)
     asked = [row for name in _QUESTIONS for row in kb.relations.get(name, ())]
     rows = np.random.default_rng(settings.seed).permutation(asked or len(kb)).tolist()
     if len(rows) < 2:
@@ -134,7 +138,8 @@ def train_generator(kb: KnowledgeBase, folder: str | os.PathLike[str], settings:
             _fit(generator, kb, trained * settings.epochs)
         generator.model.save_pretrained(fresh)
         generator.tokenizer.save_pretrained(fresh)
-        (fresh / _STAMP).write_text(_stamp_text())
+        files = [_STAMP, *sorted(entry.name for entry in fresh.iterdir())]
+        (fresh / _STAMP).write_text(json.dumps({"version": FORMAT_VERSION, "files": files}))
         if target.exists():
             target.rename(Path(scratch, "old"))
         fresh.rename(target)
@@ -163,5 +168,9 @@ def _held_out_loss(generator: Generator, kb: KnowledgeBase, rows: list[int]) -> 
     return float(np.mean([generator.loss(kb, rows[start : start + _BATCH]).item() for start in starts]))
 
 
-def _stamp_text() -> str:
-    return json.dumps({"format": "pyreason-generator", "version": FORMAT_VERSION})
+def _stamp_in(folder: Path) -> dict[str, Any]:
+    """Empty if it is missing or damaged."""
+    try:
+        return dict(json.loads((folder / _STAMP).read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}

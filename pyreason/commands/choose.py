@@ -8,7 +8,7 @@ import click
 
 from pyreason.abduction.settings import MAX_DEPTH, ChoiceScoring, ChoiceSettings, Method
 from pyreason.commands.options import Command, reasoner_options
-from pyreason.explain.formats import FORMATS
+from pyreason.commands.output import export_options
 
 if TYPE_CHECKING:
     from pyreason.reasoner import Reasoner
@@ -57,31 +57,23 @@ def choice_options(command: Command) -> Command:
 @click.option("--question", default="", metavar="TEXT", help="What is asked about the context.")
 @reasoner_options
 @choice_options
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(FORMATS, case_sensitive=False),
-    help="[default: text, or by the extension of -o]",
-)
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to a file.")
+@export_options
 def choose(
     context: str,
     choices: tuple[str, ...],
     question: str,
     reasoner: "Reasoner",
     settings: ChoiceSettings,
-    output_format: str | None,
+    output_format: str,
     output: Path | None,
 ) -> None:
     """Pick the CHOICE that the knowledge base explains best, given CONTEXT, and show why.
 
     With neither -r nor --kb, it uses the starter KB.
     """
-    if output is not None and output.resolve() in [Path(file).resolve() for file in reasoner.program.files]:
-        raise click.UsageError(f"{output} is one of the rule files, and would be overwritten")
     decision = reasoner.chooser(settings).choose(context, choices, question)
     if output is not None:
         decision.answers.save(output, output_format)
     else:
-        click.echo(decision.answers.export(output_format or "text"), nl=False)
-    click.echo(decision.verdict(), err=output is not None or output_format not in (None, "text", "english"))
+        click.echo(decision.answers.export(output_format), nl=False)
+    click.echo(decision.verdict(), err=output is not None or output_format not in ("text", "english"))

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pyreason.commands.evaluate import model_option
-from pyreason.commands.learn import output_option
+from pyreason.commands.evaluate import model_option, warn_if_nothing_derives
 from pyreason.commands.options import reasoner_options, timeout_option
+from pyreason.commands.output import export_options
 from pyreason.errors import OverBudget
-from pyreason.explain.formats import FORMATS, render
+from pyreason.explain.formats import render
 
 if TYPE_CHECKING:
     from pyreason.reasoner import Reasoner
@@ -23,13 +23,7 @@ if TYPE_CHECKING:
 @click.option("--limit", type=click.IntRange(0), default=10, show_default=True, metavar="N", help="The N best answers.")
 @click.option("--proofs", type=click.IntRange(0), default=1, metavar="K", help="The K best proofs of each answer.")
 @timeout_option
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(list(FORMATS), case_sensitive=False),
-    help="[default: text, or by the extension of -o]",
-)
-@output_option
+@export_options
 def complete(
     goal: str,
     reasoner: "Reasoner",
@@ -37,15 +31,14 @@ def complete(
     limit: int,
     proofs: int,
     timeout: float | None,
-    output_format: str | None,
+    output_format: str,
     output: Path | None,
 ) -> None:
     """Rank the answers to GOAL, such as "is_a(dog, X)", that the knowledge base lacks, each with a proof."""
-    if output is not None and output.resolve() in [Path(file).resolve() for file in reasoner.program.files]:
-        raise click.UsageError(f"{output} is one of the rule files, and would be overwritten")
+    warn_if_nothing_derives(reasoner, model)
     answers = reasoner.complete(goal, model=model, limit=limit, proofs=proofs, timeout=timeout)
     if output is None:
-        sys.stdout.writelines(render(answers, output_format or "text"))
+        sys.stdout.writelines(render(answers, output_format))
     else:
         answers.save(output, output_format)
     if answers.cut_short:

@@ -8,6 +8,7 @@ import click
 
 from pyreason.commands.evaluate_qa import qa
 from pyreason.commands.options import reasoner_options
+from pyreason.commands.reporting import format_option
 
 if TYPE_CHECKING:
     from pyreason.reasoner import Reasoner
@@ -17,6 +18,11 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 labels_option = click.option("--labels", type=FILE, help="A table of nodes and their words, where nodes are ids.")
 model_option = click.option("--model", type=click.Path(path_type=Path), help="A folder that train wrote.")
 columns_option = click.option("--columns", metavar="A,B,C", help="The columns of the tables of facts, as in kb import.")
+
+
+def warn_if_nothing_derives(reasoner: "Reasoner", model: Path | None) -> None:
+    if model is None and not reasoner.program.clauses:
+        click.echo("Without rules (-r) or a model (--model), no missing fact is derived.", err=True)
 
 
 @click.group("eval", commands=[qa])
@@ -32,7 +38,7 @@ def evaluate() -> None:
 @click.option("--known", multiple=True, type=FILE, help="More true facts, to filter out of rankings. Repeatable.")
 @columns_option
 @labels_option
-@click.option("--format", "output_format", type=click.Choice(["text", "json"], case_sensitive=False), default="text")
+@format_option
 def completion(
     test: Path,
     reasoner: "Reasoner",
@@ -44,5 +50,8 @@ def completion(
     output_format: str,
 ) -> None:
     """Rank the head and the tail of each fact in TEST among all nodes, and report MRR and Hits@k."""
+    warn_if_nothing_derives(reasoner, model)
     report = reasoner.evaluate(test, model=model, known=known, columns=columns, labels=labels, beam_only=beam_only)
     click.echo(json.dumps(report.as_dict()) if output_format == "json" else report)
+    for warning in report.warnings if output_format == "json" else ():
+        click.echo(warning, err=True)

@@ -7,6 +7,7 @@ import click
 from pyreason.commands.evaluate import FILE
 from pyreason.commands.match import match_options
 from pyreason.commands.options import kb_option, timeout_option
+from pyreason.commands.output import output_option
 from pyreason.learning.settings import MAX_DEPTH, MiningSettings
 from pyreason.matching.settings import MatchSettings
 
@@ -17,21 +18,6 @@ depth_option = click.option(
     default=MAX_DEPTH,
     show_default=True,
     help="The most steps in a chain.",
-)
-
-
-def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
-    from pyreason.kb.store import FACTS_FILE
-
-    if path is not None and not path.parent.is_dir():
-        raise click.BadParameter(f"there is no folder {path.parent}")
-    if path is not None and path.resolve().name == FACTS_FILE:
-        raise click.BadParameter(f"{path} is the name of a knowledge base's own file")
-    return path
-
-
-output_option = click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), callback=_writable, help="Write to a file."
 )
 
 

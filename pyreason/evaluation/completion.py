@@ -9,6 +9,7 @@ import numpy as np
 from pyreason.arrays import Flags, Floats, Ints
 from pyreason.errors import InputError
 from pyreason.evaluation.controls import by_frequency, by_similarity
+from pyreason.kb.summary import counted
 from pyreason.learning.held_out import File, HeldOut, read_held_out
 from pyreason.learning.programs import program_scorer
 from pyreason.learning.ranks import batches, filtered_ranks
@@ -35,12 +36,23 @@ class CompletionReport:
     candidates: int
     already_stored: int
     """How many test facts the knowledge base holds, which makes the test too easy."""
+    left_out: Mapping[str, int]
+    """The rows of the test file that state no fact, by reason."""
     proved_share: float | None = None
     """For a model: the share of first answers that rules derive from stored facts."""
 
     @property
     def mrr(self) -> float:
         return float((1 / self.ranks).mean())
+
+    @property
+    def warnings(self) -> list[str]:
+        lines = [f"Left out {counted(rows, 'row')} of the test file: {why}." for why, rows in self.left_out.items()]
+        if self.already_stored:
+            lines.append(f"The knowledge base already holds {self.already_stored:,} of the test facts.")
+        if self.proved_share is not None and self.subsets["unseen_answer"].any():
+            lines.append("An unseen answer is one of few candidates without facts, and a model gains from that.")
+        return lines
 
     def as_dict(self) -> dict[str, Any]:
         sizes = {
@@ -55,7 +67,7 @@ class CompletionReport:
         whole = self.as_dict()
         lines = [f"{'':22}{'queries':>8}{'MRR':>8}" + "".join(f"{name.capitalize():>9}" for name in _FIGURES[1:])]
         for name, part in {"all": whole, **whole["subsets"]}.items():
-            lines.append(_row(name, f"{part['queries']:,}", part))
+            lines.append(_row(name.replace("_", " "), f"{part['queries']:,}", part))
             if part["queries"]:
                 lines += [_row(f"  {control} alone", "", figures) for control, figures in part["controls"].items()]
         lines.append(f"\nFiltered ranks among {self.candidates:,} nodes, in both directions; figures are percentages.")
@@ -63,9 +75,7 @@ class CompletionReport:
             lines.append(
                 f"{self.proved_share:.1%} of first answers rest on stored facts; the model alone proposes the rest."
             )
-        if self.already_stored:
-            lines.append(f"The knowledge base already holds {self.already_stored:,} of the test facts.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.warnings])
 
     def _figures(self, rows: Flags) -> dict[str, Any]:
         controls = {name: _metrics(ranks[rows]) for name, ranks in self.controls.items()}
@@ -76,8 +86,8 @@ def evaluate_rules(
     reasoner: "Reasoner", test: File, known: Sequence[File], columns: str | None, labels: File | None
 ) -> CompletionReport:
     kb = reasoner.kb
-    if not len(kb) or not reasoner.program.clauses:
-        raise InputError("name a knowledge base with --kb, and rules with -r or a model with --model")
+    if not len(kb):
+        raise InputError("there are no facts to complete; name a knowledge base with --kb")
     held_out = read_held_out(kb, test, known, columns)
     words = {} if labels is None else read_labels(labels, kb)
     vectors = node_vectors(held_out.nodes, Encoder(reasoner.matching.encoder), words)
@@ -109,9 +119,14 @@ def _report(scorer: Scorer, held_out: HeldOut, vectors: Vectors) -> tuple[Comple
     controls = {"frequency": by_frequency(graph), "encoder": by_similarity(vectors)}
     control_ranks = {name: filtered_ranks(own, queries, known, f"{name} control")[0] for name, own in controls.items()}
     is_seen = np.maximum(queries.sources, queries.targets) < held_out.nodes.seen_count
-    subsets = {"seen": is_seen, "unseen": ~is_seen, "unlinked": ~graph.are_linked(queries.sources, queries.targets)}
+    subsets = {
+        "seen": is_seen,
+        "unseen": ~is_seen,
+        "unseen_answer": queries.targets >= held_out.nodes.seen_count,
+        "unlinked": ~graph.are_linked(queries.sources, queries.targets),
+    }
     stored = int(graph.holds(queries).sum()) // 2
-    return CompletionReport(ranks, control_ranks, subsets, graph.node_count, stored), firsts
+    return CompletionReport(ranks, control_ranks, subsets, graph.node_count, stored, held_out.left_out), firsts
 
 
 def _metrics(ranks: Floats) -> dict[str, Any]:

@@ -96,7 +96,8 @@ def _choices(fields: dict[str, Any]) -> tuple[list[str], list[str]]:
 def _listed_in(cell: str) -> Any:
     """A list as JSON or Python writes it, or texts with a sign between them."""
     if not cell.startswith(("[", "{")):
-        return cell.split(next((sign for sign in "|\n;" if sign in cell), ","))
+        separator = next((sign for sign in "|\n;" if sign in cell), ",")
+        return cell.strip(f"{separator} ").split(separator)
     # Python would join the texts of a NumPy array, which has no commas.
     for read in (json.loads, lambda text: ast.literal_eval(re.sub(r"""(?<=['"])\s+(?=['"])""", ", ", text))):
         try:

@@ -28,9 +28,9 @@ def filtered_ranks(scorer: Scorer, queries: Edges, known: Graph, description: st
             best = scores.argmax(axis=1)[places]
             firsts[rows] = np.where(own >= scores[places, best], targets, best)
             for row, place, score in zip(rows.tolist(), places.tolist(), own, strict=True):
-                ranks[row] = (
-                    1 + (np.count_nonzero(scores[place] > score) + np.count_nonzero(scores[place] >= score)) / 2
-                )
+                # Counted from below, so that a score that is no number ranks last.
+                beaten = (np.count_nonzero(scores[place] < score) + np.count_nonzero(scores[place] <= score)) / 2
+                ranks[row] = 1 + scores.shape[1] - beaten
             bar.update(len(rows))
     return ranks, firsts
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from pyreason import ChoiceSettings, InputError, Reasoner
+from pyreason import ChoiceSettings, InputError, Reasoner, SetupError
 from pyreason.abduction.events import events_of, relation_asked
 from pyreason.abduction.parsing import Parser
 from pyreason.abduction.settings import GeneratorSettings
@@ -108,6 +108,20 @@ def test_a_trained_generator_proposes_marked_facts_only_far_from_the_kb(kb, tmp_
     assert "proposed" in far.answers.export("text")
     near = chooser.choose(STORY, ["scared", "sleepy"], "How would Alex feel?")
     assert "proposed" not in near.answers.export("text")
+    (tmp_path / "model" / "remarks.txt").write_text("mine")
+    with pytest.raises(InputError, match=r"holds remarks\.txt"):
+        train_generator(reasoner.kb, tmp_path / "model", GeneratorSettings())
+
+
+def test_a_generator_that_is_missing_is_named_even_if_no_event_needs_it(kb, tmp_path):
+    with pytest.raises(SetupError, match="could not be loaded"):
+        Reasoner(kb=kb).chooser(ChoiceSettings(generator=str(tmp_path / "absent"))).choose(STORY, ["glad", "sad"])
+
+
+def test_events_without_a_social_relation_are_left_to_energy(tmp_path):
+    (tmp_path / "facts.tsv").write_text("PersonX eats\tisAfter\tPersonX cooks\n")
+    import_files([tmp_path / "facts.tsv"], tmp_path / "kb")
+    assert Reasoner(kb=tmp_path / "kb").chooser().method == "energy"
 
 
 def test_training_does_not_replace_another_folder(kb):

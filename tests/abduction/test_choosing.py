@@ -114,7 +114,14 @@ def test_the_command_keeps_json_clean(cli, kb):
     assert "Best: choice 2" in result.stderr
 
 
+def test_the_command_spares_the_kbs_own_file(cli, kb):
+    result = cli("choose", "The penguin can", "fly", "swim", "--kb", kb, "--format", "text", "-o", kb / "facts.kb")
+    assert (result.exit_code, len(Reasoner(kb=kb).kb)) == (2, 6)
+
+
 def test_bad_requests_are_refused(kb, paper):
+    with pytest.raises(InputError, match="choice 2 is empty"):
+        paper.choose("Rain", ["wet", " "])
     with pytest.raises(InputError, match="2 to 100 choices"):
         paper.choose("Rain", ["wet"])
     with pytest.raises(InputError, match="ATOMIC's relations"):

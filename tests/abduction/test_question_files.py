@@ -41,6 +41,7 @@ def read(tmp_path):
         'context,choices,label\n"It rains, hard.","[""sun"", ""wet, cold"", ""dry""]",1\n',
         "context\tchoices\tlabel\nIt rains, hard.\t['sun' 'wet, cold' 'dry']\t1.0\n",
         "\ufeffMy questions\r\n\r\nCONTEXT;Choices;Label\r\nIt rains, hard.;sun|wet, cold|dry;b\r\n;;\r\n",
+        "context\tchoices\tlabel\nIt rains, hard.\t| sun | wet, cold | dry |\t1\n",
         'label,context,choice 1,choice 2,choice 3,choice 4\nB,"It rains, hard.",sun,"wet, cold",dry,\n',
     ],
 )

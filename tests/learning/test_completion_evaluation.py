@@ -1,9 +1,12 @@
 import json
 
+import numpy as np
 import pytest
 from learning_samples import families, imported, split, write_table
 
 from pyreason import Reasoner
+from pyreason.learning.graph import Graph
+from pyreason.learning.ranks import filtered_ranks
 
 FACTS = [("a", "p", "b"), ("a", "p", "c"), ("d", "p", "c"), ("a", "q", "e", 0.9), ("a", "q", "f", 0.5)]
 RULE = "0.5::p(X, Y) :- q(X, Y)."
@@ -74,3 +77,31 @@ def test_mined_rules_beat_the_controls_whether_counted_or_asked(tmp_path):
     assert counted.mrr > 0.2 + max(figures["mrr"] for figures in counted.as_dict()["controls"].values())
     assert Reasoner(kb=kb, source=f"{rules}\nunrelated.").evaluate(test).mrr == pytest.approx(counted.mrr, abs=0.005)
     assert "frequency alone" in str(counted)
+
+
+def test_unseen_answers_are_a_subset_of_their_own(evaluated):
+    subsets = evaluated([("x", "p", "b")])["subsets"]
+    assert (subsets["unseen"]["queries"], subsets["unseen_answer"]["queries"]) == (2, 1)
+    assert subsets["unseen_answer"]["controls"]["frequency"]["mrr"] == pytest.approx(1 / 4)
+
+
+def test_without_rules_all_nodes_tie_and_rows_left_out_are_counted(tmp_path, cli):
+    kb = imported(tmp_path, FACTS[:3])
+    test = write_table(tmp_path / "test.tsv", [("b", "p", "d", 1), ("b", "p", "c", 0)])
+    result = cli("eval", "completion", test, "--kb", kb, "--format", "json")
+    assert json.loads(result.stdout)["mrr"] == pytest.approx(1 / 2.5)
+    assert "Without rules" in result.stderr
+    assert "Left out 1 row of the test file: probability of 0." in result.stderr
+
+
+def test_a_test_file_of_one_conceptnet_relation_keeps_the_kbs_underscores(tmp_path):
+    kb = imported(tmp_path, [("red_cell", "sort_of", "body_part"), ("body_part", "isa", "thing")])
+    test = write_table(tmp_path / "test.tsv", [("red_cell", "isa", "body_part")])
+    report = Reasoner(kb=kb, source="is_a(X, Y) :- sort_of(X, Y).").evaluate(test)
+    assert (report.mrr, report.candidates) == (1, 3)
+
+
+def test_a_score_that_is_no_number_ranks_last(tmp_path):
+    graph = Graph.of(Reasoner(kb=imported(tmp_path, FACTS[:3])).kb)
+    ranks, _ = filtered_ranks(lambda sources, _: np.full((len(sources), 4), np.nan), graph.edges, graph, "ranking")
+    assert ranks.min() >= 4

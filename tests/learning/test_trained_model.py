@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 from learning_samples import families, imported, split, write_table
 
@@ -8,7 +9,7 @@ from pyreason import InputError, Reasoner, TrainingSettings
 from pyreason.explain.formats import FORMATS
 from pyreason.kb.importing import import_files
 from pyreason.learning.model import epochs
-from pyreason.learning.model.tensors import read_tensors, write_tensors
+from pyreason.learning.model.tensors import is_own_file, read_tensors, write_tensors
 
 KINDS = {
     "animal": ("farm", "dog cat horse cow sheep goat pig rabbit donkey duck goose"),
@@ -147,3 +148,18 @@ def test_an_encoder_that_only_the_model_names_is_not_loaded(trained, cli, tmp_pa
         foreign / "model.safetensors", {"model": header["model"] | {"encoder": str(tmp_path / "other")}}, groups
     )
     assert "name it with --encoder" in cli("complete", "kind_of(dog, X)", "--kb", trained[0], "--model", foreign).stderr
+
+
+def test_another_librarys_model_is_not_overwritten(trained, cli, tmp_path):
+    from safetensors.numpy import save_file
+
+    save_file({"weight": np.ones(3)}, foreign := tmp_path / "model.safetensors")
+    before = foreign.read_bytes()
+    assert "not a model that train wrote" in cli("train", "--kb", trained[0], "-o", tmp_path).stderr
+    assert foreign.read_bytes() == before
+    assert is_own_file(trained[1] / "model.safetensors")
+
+
+def test_a_relation_that_only_written_rules_define_is_completed_beside_a_model(trained):
+    reasoner = Reasoner(kb=trained[0], source="0.5::kept_in(X, Y) :- found_in(X, Y).")
+    assert reasoner.complete("kept_in(saw, X)", model=trained[1])[0].bindings == {"X": "workshop"}

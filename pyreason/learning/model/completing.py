@@ -14,7 +14,7 @@ from pyreason.engine.planning import suggestion
 from pyreason.errors import InputError
 from pyreason.language.terms import Predicate
 from pyreason.learning.clauses import ClauseShapes, link_goal
-from pyreason.learning.completing import Query
+from pyreason.learning.completing import Query, complete_by_rules
 from pyreason.learning.graph import Graph
 from pyreason.learning.model.tensors import one_thread
 from pyreason.learning.model.trained import RULES_FILE, Applied, Model
@@ -67,6 +67,8 @@ class Completer:
     def complete(self, query: Query, limit: int, proofs: int, timeout: float | None) -> Answers:
         kb = self.joint.kb
         if query.relation not in self.model.relations:
+            if Predicate(query.relation, 2) in self.joint.program.definitions:
+                return complete_by_rules(self.joint, query, limit, proofs, timeout)
             hint = suggestion(Predicate(query.relation, 2), [Predicate(name, 2) for name in self.model.relations])
             raise InputError(f"the model was not trained on {query.relation}/2{hint}", self._folder)
         link = 2 * self.model.relations.index(query.relation) + query.is_backward

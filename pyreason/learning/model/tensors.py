@@ -55,6 +55,15 @@ def write_tensors(path: Path, header: Mapping[str, Any], groups: Mapping[str, Ma
         stream.write(safetensors.torch.save(flat, {_KEY: json.dumps({"version": FORMAT_VERSION, **header})}))
 
 
+def is_own_file(path: Path) -> bool:
+    """Other libraries use the same format, and the same names."""
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            return _KEY in (file.metadata() or {})
+    except safetensors.SafetensorError:
+        return False
+
+
 def read_tensors(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Tensor]]]:
     groups: dict[str, dict[str, Tensor]] = {}
     try:
@@ -64,9 +73,8 @@ def read_tensors(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Tensor
                 group, _, name = key.partition("/")
                 groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
     except (safetensors.SafetensorError, KeyError, ValueError) as error:
-        raise InputError("it is cut short, damaged or not pyreason's; delete it and train again", path) from error
+        raise InputError("it is cut short, damaged or not pyreason's; train again into a new folder", path) from error
     if header["version"] != FORMAT_VERSION:
-        raise InputError(
-            f"it has format {header['version']}, and this pyreason reads {FORMAT_VERSION}; train again", path
-        )
+        cause = f"it has format {header['version']}, and this pyreason reads {FORMAT_VERSION}"
+        raise InputError(f"{cause}; train again into a new folder", path)
     return header, groups

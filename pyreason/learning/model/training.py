@@ -22,7 +22,7 @@ from pyreason.learning.mining import Miner
 from pyreason.learning.model.epochs import Stage, Trainer
 from pyreason.learning.model.predictors import Guide
 from pyreason.learning.model.ranker import Ranker, examples_of
-from pyreason.learning.model.tensors import one_thread
+from pyreason.learning.model.tensors import is_own_file, one_thread
 from pyreason.learning.model.towers import Towers, contrastive_losses, remembered_nodes
 from pyreason.learning.model.trained import PREDICTED_FILE, RULES_FILE, WEIGHTS_FILE, Applied, Model
 from pyreason.learning.nodes import Nodes
@@ -180,5 +180,6 @@ def _check_folder(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError("is a file, but a model is a folder", folder)
     names = [entry.name for entry in folder.iterdir() if not entry.name.startswith(".")] if folder.exists() else []
-    if names and not any(name == WEIGHTS_FILE or name.endswith(".checkpoint") for name in names):
-        raise InputError("holds other files and no model; name a new or empty folder", folder)
+    replaced = [folder / name for name in names if name == WEIGHTS_FILE or name.endswith(".checkpoint")]
+    if names and not (replaced and all(map(is_own_file, replaced))):
+        raise InputError("holds other files, and is not a model that train wrote; name a new or empty folder", folder)
