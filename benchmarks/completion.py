@@ -56,7 +56,12 @@ class Task:
     def train(self):
         seconds, _ = timed(lambda: self.reasoner.train(self.folder / "model", labels=self.labels, report=print))
         (self.folder / "seconds.json").write_text(json.dumps(seconds))
-        self.report("train", seconds, lambda: self.reasoner.evaluate(self.dev, model=self.folder / "model"))
+        report = self.report("train", seconds, lambda: self.reasoner.evaluate(self.dev, model=self.folder / "model"))
+        held_out, shares = read_held_out(self.reasoner.kb, self.dev, (), None), 100 / report.ranks
+        facts = held_out.graph.degrees[held_out.tested.both_ways().targets]
+        if (facts == 0).any() and len(rare := shares[facts == 1]):
+            fair = np.where(facts == 0, rare.mean(), shares).mean()
+            print(f"{len(rare)} answers with one fact: MRR {rare.mean():.1f}; with unseen ones as those: {fair:.1f}\n")
 
     def complex(self):
         """Run after `train`, whose time it gets."""
@@ -107,6 +112,7 @@ class Task:
         print(
             f"{self.name}, {method}, {seconds:.0f} s; evaluated in {evaluation_seconds:.0f} s\n{report}\n", flush=True
         )
+        return report
 
 
 def timed(function):
