@@ -86,6 +86,7 @@ def test_the_format_follows_the_extension(cli, rules):
         (["a(", "-r", "rules.pl"], "syntax error"),
         (["-r", "rules.pl"], "there is nothing to answer"),
         (["a", "-r", "rules.pl", "-o", "rules.pl"], "would be overwritten"),
+        (["a", "-r", "rules.pl", "-o", "facts.kb", "--format", "text"], "a knowledge base's own file"),
         (["a", "-r", "rules.pl", "-o", "out.xyz"], "names no format"),
         (["a", "-r", "rules.pl", "-o", "missing/out.json"], "missing"),
         (["a", "-r", "rules.pl", "--score", "min", "--evidence", "a"], "needs the score prob"),

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +16,9 @@ from pyreason.commands.options import (
     soft_option,
     timeout_option,
 )
+from pyreason.commands.output import export_options
 from pyreason.errors import OverBudget
-from pyreason.explain.formats import FORMATS, format_of, render
+from pyreason.explain.formats import FORMATS, render
 
 if TYPE_CHECKING:
     from pyreason.engine.grounding import Scoring
@@ -37,13 +39,7 @@ _ANSWERS_SHOWN = 10
 @click.option("--influence", is_flag=True, help="Rank facts, rules and matches by how far each moves the probability.")
 @timeout_option
 @memory_option
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice([*FORMATS, "problog"], case_sensitive=False),
-    help="[default: text, or by the extension of -o]",
-)
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to a file.")
+@partial(export_options, formats=[*FORMATS, "problog"])
 def ask(
     goal: str | None,
     reasoner: "Reasoner",
@@ -56,18 +52,13 @@ def ask(
     influence: bool,
     timeout: float | None,
     memory: float | None,
-    output_format: str | None,
+    output_format: str,
     output: Path | None,
 ) -> None:
     """Answer GOAL, or the rule files' query/1 clauses, with scores and proofs.
 
     With neither -r nor --kb, it asks the starter KB under the stock rules.
     """
-    output_format = output_format or ("text" if output is None else format_of(output))
-    if output_format is None:
-        raise click.UsageError(f"the extension of {output} names no format; give --format")
-    if output is not None and output.resolve() in [Path(file).resolve() for file in reasoner.program.files]:
-        raise click.UsageError(f"{output} is one of the rule files, and would be overwritten")
     if output_format == "problog":
         _write([reasoner.ground_program(goal, soft=soft, evidence=evidence, timeout=timeout, memory=memory)], output)
         return

@@ -1,6 +1,7 @@
 """Where a command's result goes."""
 
 import functools
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,13 +29,13 @@ output_option = click.option(
 )
 
 
-def export_options(command: Command) -> Command:
+def export_options(command: Command, formats: Iterable[str] = FORMATS) -> Command:
     """Add --format and -o, below `reasoner_options`. Both are checked before the work starts."""
 
     @click.option(
         "--format",
         "output_format",
-        type=click.Choice(FORMATS, case_sensitive=False),
+        type=click.Choice(formats, case_sensitive=False),
         help="[default: text, or by the extension of -o]",
     )
     @output_option
