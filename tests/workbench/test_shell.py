@@ -140,7 +140,9 @@ class Terminal:
         termios.tcsetwinsize(other_end, (40, 120))
         start = f"import os; os.login_tty(0); from pyreason.commands import main; main({list(words)})"
         environment = os.environ | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
-        self.process = subprocess.Popen([sys.executable, "-c", start], stdin=other_end, env=environment)
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", start], stdin=other_end, stdout=other_end, env=environment
+        )
         os.close(other_end)
 
     def type(self, keys, until):
