@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from pyreason import InputError, Reasoner
+
 PYREASON = Path(sys.executable).with_name("pyreason")
 
 
@@ -146,3 +148,8 @@ def test_a_novel_inherits_from_books_in_conceptnet(cli, rules, real_kb):
         ("has_property(book, expensive)", "train100k.txt.gz"),
         ("has_property(novel, expensive)", "rules.pl"),
     ]
+
+
+def test_the_api_does_not_save_over_a_knowledge_base_either(tmp_path):
+    with pytest.raises(InputError, match="a knowledge base's own file"):
+        Reasoner(source="a.").ask("a").save(tmp_path / "facts.kb", "text")

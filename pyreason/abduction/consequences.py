@@ -9,12 +9,12 @@ import numpy as np
 from pyreason.abduction.columns import ColumnChainer, including
 from pyreason.abduction.events import SOCIAL_RELATIONS
 from pyreason.abduction.interpretations import similarity_step
-from pyreason.abduction.keeping import kept_file
 from pyreason.abduction.settings import ChoiceSettings
 from pyreason.abduction.spaces import Matrix
 from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats, Ints, distinct, expand_ranges
 from pyreason.engine.theory import Theory
+from pyreason.kb.keeping import kept_file
 from pyreason.language.terms import Compound, Predicate
 from pyreason.learning.settings import MiningSettings
 from pyreason.matching.index import ExactSearch

@@ -7,10 +7,10 @@ import torch
 
 from pyreason.abduction import towers
 from pyreason.abduction.events import SOCIAL_RELATIONS
-from pyreason.abduction.keeping import kept_arrays
 from pyreason.abduction.spaces import Matrix, Whitening, trust
 from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats
+from pyreason.kb.keeping import kept_arrays
 from pyreason.kb.store import KnowledgeBase
 from pyreason.learning.graph import Graph
 

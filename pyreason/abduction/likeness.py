@@ -10,12 +10,12 @@ from scipy import sparse
 
 from pyreason.abduction.bonds import BondGraph
 from pyreason.abduction.concepts import Grounding, Mentions
-from pyreason.abduction.keeping import kept_arrays
 from pyreason.abduction.paths import WIDTH
 from pyreason.abduction.questions import Question
 from pyreason.abduction.spaces import Matrix, Whitening, association, directions, square_root
 from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats, Ints
+from pyreason.kb.keeping import kept_arrays
 
 _LEAST_SALIENCE = 0.02
 _SAMPLED_BONDS = 150_000

@@ -15,13 +15,11 @@ if TYPE_CHECKING:
 
 
 def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
-    from pyreason.kb.store import FACTS_FILE
+    from pyreason.kb.store import output_path
 
     if path is not None and not path.parent.is_dir():
         raise click.BadParameter(f"there is no folder {path.parent}")
-    if path is not None and path.resolve().name == FACTS_FILE:
-        raise click.BadParameter(f"{path} is the name of a knowledge base's own file")
-    return path
+    return None if path is None else output_path(path)
 
 
 output_option = click.option(

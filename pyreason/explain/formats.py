@@ -46,9 +46,10 @@ def render(answers: "Answers", format: str) -> Iterator[str]:
 
 def save(answers: "Answers", path: Path, format: str | None) -> None:
     from pyreason.kb.replacing import replacing
+    from pyreason.kb.store import output_path
 
     format = format or format_of(path)
     if format is None:
         raise InputError(f"the extension names no format; choose from {', '.join(FORMATS)}", path)
-    with replacing(path) as stream:
+    with replacing(output_path(path)) as stream:
         stream.writelines(piece.encode(errors="backslashreplace") for piece in render(answers, format))

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from pyreason.errors import InputError
 from pyreason.kb.replacing import replacing
-from pyreason.kb.store import FACTS_FILE, KnowledgeBase
+from pyreason.kb.store import KnowledgeBase, output_path
 from pyreason.kb.writers import Match, problog_text, prolog_text, turtle_text, write_graphml
 from pyreason.places import shipped_file
 
@@ -29,7 +28,7 @@ def export_knowledge_base(
 
     The first two can hold weak matches, each two texts and a score. A failed export leaves `output` as it was.
     """
-    path = _writable(output)
+    path = output_path(output)
     file_format = file_format or _FORMATS_BY_SUFFIX.get(path.suffix.lower())
     if file_format not in _FORMATS_BY_SUFFIX.values():
         raise InputError("name the format with --format: prolog, problog, turtle or graphml", path)
@@ -47,7 +46,7 @@ def export_knowledge_base(
 
 def export_runtime(output: str | os.PathLike[str]) -> None:
     """Write the SWI-Prolog module that runs rule files on a Prolog export."""
-    with replacing(_writable(output)) as stream:
+    with replacing(output_path(output)) as stream:
         stream.write(shipped_file("prolog", "runtime.pl").read_bytes())
 
 
@@ -61,10 +60,3 @@ def weak_matches(
     texts = list(dict.fromkeys([*phrases, *(kb.symbols.texts(range(len(kb.symbols))) if of_nodes else ())]))
     places, symbols, scores = neighbours(texts)
     yield from zip([texts[place] for place in places], kb.symbols.texts(symbols), scores.tolist(), strict=True)
-
-
-def _writable(output: str | os.PathLike[str]) -> Path:
-    path = Path(output)
-    if path.resolve().name == FACTS_FILE:
-        raise InputError("is the name of a knowledge base's own file; choose another", path)
-    return path

@@ -81,3 +81,11 @@ class KnowledgeBase:
             first, last = column[rows.start : rows.stop].searchsorted(np.array([symbol, symbol + 1], np.int32))
             rows = rows[first:last]
         return rows[0] if rows else None
+
+
+def output_path(output: str | os.PathLike[str]) -> Path:
+    """Where a user asks for a result to be written, which must not take the place of a knowledge base."""
+    path = Path(output)
+    if path.resolve().name == FACTS_FILE:
+        raise InputError("is the name of a knowledge base's own file; choose another", path)
+    return path

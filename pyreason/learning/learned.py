@@ -3,11 +3,10 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from pyreason.errors import InputError
 from pyreason.kb.replacing import replacing
-from pyreason.kb.store import KnowledgeBase
+from pyreason.kb.store import KnowledgeBase, output_path
 from pyreason.kb.summary import counted
 from pyreason.learning.clauses import ClauseShapes
 from pyreason.learning.graph import Graph
@@ -28,7 +27,7 @@ class LearnedRules:
     count: int
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        with replacing(Path(path)) as stream:
+        with replacing(output_path(path)) as stream:
             stream.write(self.text.encode())
 
     def __str__(self) -> str:

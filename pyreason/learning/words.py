@@ -1,9 +1,7 @@
 """The words that nodes stand for, and their vectors."""
 
-import json
 import os
 from collections.abc import Mapping
-from hashlib import sha256
 from pathlib import Path
 from typing import TypeAlias
 
@@ -11,14 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyreason.errors import InputError
-from pyreason.kb.replacing import replacing
+from pyreason.kb.keeping import kept_arrays
 from pyreason.kb.store import KnowledgeBase
 from pyreason.learning.nodes import Nodes
 from pyreason.matching.embeddings import FORMAT_VERSION, embeddings_of
 from pyreason.matching.encoder import CONVERSION_VERSION, Encoder
 from pyreason.matching.pairs import read_pairs
 from pyreason.matching.vectors import Vectors
-from pyreason.places import cache_folder
 from pyreason.progress import progress_bar
 
 Matrix: TypeAlias = NDArray[np.float32]
@@ -47,16 +44,8 @@ def node_vectors(nodes: Nodes, encoder: Encoder, labels: Mapping[str, str]) -> V
 
 
 def _cached(texts: list[str], encoder: Encoder) -> Vectors:
-    key = json.dumps([FORMAT_VERSION, CONVERSION_VERSION, encoder.fingerprint, texts])
-    path = cache_folder() / "labels" / f"{sha256(key.encode()).hexdigest()[:32]}.npy"
-    try:
-        return np.load(path)
-    except (OSError, ValueError, EOFError):
-        vectors = _encoded(texts, encoder)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as stream:
-        np.save(stream, vectors, allow_pickle=False)
-    return vectors
+    key = FORMAT_VERSION, CONVERSION_VERSION, encoder.fingerprint, texts
+    return kept_arrays("labels", key, lambda: {"vectors": _encoded(texts, encoder)})["vectors"]
 
 
 def _encoded(texts: list[str], encoder: Encoder) -> Vectors:

@@ -45,10 +45,6 @@ class RuleBase:
                     except InputError as error:
                         raise InputError(error.cause, file, line) from None
 
-    def read_goal(self, text: str) -> Term:
-        """A goal in the program's syntax, with or without its full stop."""
-        return self.read_terms([text])[0]
-
     def read_terms(self, texts: Sequence[str]) -> list[Term]:
         terms = (term.args[0] if has_functor(term, "?-", 1) else term for term in self.reader.terms(texts))
         return [normal_body(term) if isinstance(term, Compound) else term for term in terms]

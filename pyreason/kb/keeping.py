@@ -1,4 +1,4 @@
-"""What a method builds from a knowledge base on first use."""
+"""What is built on first use, and kept in the cache folder."""
 
 import io
 from collections.abc import Callable, Mapping
@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 
 def kept_file(name: str, key: object, build: Callable[[], bytes]) -> Path:
     """`key` holds all that the content depends on."""
-    path = cache_folder() / "abduction" / f"{FORMAT_VERSION}-{sha256(repr(key).encode()).hexdigest()[:16]}" / name
+    path = cache_folder() / "kept" / f"{FORMAT_VERSION}-{sha256(repr(key).encode()).hexdigest()[:16]}" / name
     if not path.exists():
         content = build()
         path.parent.mkdir(parents=True, exist_ok=True)
