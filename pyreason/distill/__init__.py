@@ -1,0 +1,1 @@
+"""Soft labels from the reasoner, and students that learn from them."""
