@@ -122,7 +122,7 @@ def timed(function):
 
 
 def mrr(scorer, held_out):
-    return 100 * (1 / filtered_ranks(scorer, held_out.tested.both_ways(), held_out.known, "ranking")[0]).mean()
+    return 100 * (1 / filtered_ranks(scorer, held_out.tested.both_ways(), held_out.known, "ranking")).mean()
 
 
 def main():

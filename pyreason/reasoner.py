@@ -26,9 +26,10 @@ from pyreason.places import shipped_file
 
 if TYPE_CHECKING:
     from pyreason.abduction.choosing import Chooser
-    from pyreason.evaluation.completion import CompletionReport
+    from pyreason.evaluation.completion_report import CompletionReport
     from pyreason.learning.learned import LearnedRules
     from pyreason.learning.model.completing import Completer
+    from pyreason.recipes import Recipe
     from pyreason.workbench.lint.report import LintReport
     from pyreason.workbench.verify.report import Verification
     from pyreason.workbench.why_not.findings import WhyNot
@@ -66,6 +67,7 @@ class Reasoner:
         if not (files or folders or source):
             files, folders = list(STOCK_RULES), [STARTER]
         self._lock = threading.RLock()
+        self._folders = folders
         sources = RuleSources([*map(_rule_file, files)], source, matching, unsafe)
         self._theory = Theory(open_knowledge_bases(folders), sources)
         self._last_completer: Completer | None = None
@@ -81,6 +83,12 @@ class Reasoner:
     @property
     def matching(self) -> MatchSettings:
         return self._theory.sources.matching
+
+    @property
+    def recipe(self) -> "Recipe":
+        from pyreason.recipes import recipe_of
+
+        return recipe_of(self._theory, self._folders)
 
     def ask(
         self,
@@ -243,13 +251,13 @@ class Reasoner:
         beam_only: bool = False,
     ) -> "CompletionReport":
         """How high the rules and the model rank the facts of a table, with those of the `known` tables filtered out."""
-        from pyreason.evaluation.completion import evaluate_model, evaluate_rules
+        from pyreason.evaluation.completion import model_test, rules_test
 
         if (beam_only and model is None) or (labels is not None and model is not None):
             raise InputError("only a model has a beam, and a model keeps the labels that it was trained with")
         if model is None:
-            return evaluate_rules(self, test, _listed(known), columns, labels)
-        return evaluate_model(self._completer(model), test, _listed(known), columns, beam_only)
+            return rules_test(self, test, _listed(known), columns, labels).run()
+        return model_test(self._completer(model), test, _listed(known), columns, beam_only).run()
 
     def with_rules(self, rules: Paths = (), source: str = "") -> Self:
         """Another reasoner, with more rule files and more rules as text."""
@@ -278,6 +286,15 @@ class Reasoner:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """It is pickled as its recipe, for a process that sees the same files."""
+        return _reopened, (self.recipe,)
+
+    def __copy__(self) -> Self:
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
 
     def _completer(self, model: File) -> "Completer":
         from pyreason.learning.model.completing import Completer
@@ -317,6 +334,13 @@ class Reasoner:
         texts = [goal for goal in goals if isinstance(goal, str)]
         read = iter(self._theory.rule_base.read_terms(texts) if texts else ())
         return [next(read) if isinstance(goal, str) else goal for goal in goals]
+
+
+def _reopened(recipe: "Recipe") -> Reasoner:
+    reasoner = Reasoner(recipe.rules, recipe.kb, source=recipe.source, matching=recipe.matching, unsafe=recipe.unsafe)
+    if reasoner.recipe.digests != recipe.digests:
+        raise InputError(f"a worker finds other facts or rules in {', '.join((*recipe.kb, *recipe.rules))}")
+    return reasoner
 
 
 def _listed(paths: Paths) -> list[str]:

@@ -103,5 +103,5 @@ def test_a_test_file_of_one_conceptnet_relation_keeps_the_kbs_underscores(tmp_pa
 
 def test_a_score_that_is_no_number_ranks_last(tmp_path):
     graph = Graph.of(Reasoner(kb=imported(tmp_path, FACTS[:3])).kb)
-    ranks, _ = filtered_ranks(lambda sources, _: np.full((len(sources), 4), np.nan), graph.edges, graph, "ranking")
+    ranks = filtered_ranks(lambda sources, _: np.full((len(sources), 4), np.nan), graph.edges, graph, "ranking")
     assert ranks.min() >= 4

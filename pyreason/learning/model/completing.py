@@ -45,6 +45,7 @@ class Completer:
     def serves(self, folder: str | os.PathLike[str], written: "Reasoner") -> bool:
         return _state(Path(folder), written) == self._state
 
+    @one_thread()
     def scorer(self, applied: Applied, nodes: Nodes, graph: Graph, beam_only: bool = False) -> Scorer:
         """Log-plausibilities for the links of `graph`. The model and the user's rules are independent causes."""
         own = applied.by_beam(self.model.guide) if beam_only else applied.by_ranker(self._mined_rules)
@@ -53,6 +54,7 @@ class Completer:
         written = program_scorer(self._written, nodes, graph) if has_written_rules else None
         numbers = {name: number for number, name in enumerate(self.model.relations)}
 
+        @one_thread()
         def scores(sources: Ints, link: int) -> Scores:
             number = numbers.get(graph.relations[link // 2])
             found = np.full((len(sources), len(nodes)), -1e3) if number is None else own(sources, 2 * number + link % 2)
@@ -100,7 +102,6 @@ class Completer:
         proof = Proof(Step("proposed", goal, chance, source=str(self._folder)), chance)
         return Answer(goal, {query.variable.name: text}, chance, None, (proof,)[:proofs], context)
 
-    @one_thread()
     def _scores_of(self, source: str, link: int) -> tuple[Nodes, Scores]:
         """All queries about stored nodes share one scorer."""
         nodes = Nodes(self.joint.kb, [source])

@@ -12,7 +12,7 @@ from pyreason.arrays import Ints, expand_ranges, offsets
 from pyreason.learning.graph import Edges, Graph
 from pyreason.learning.model.clues import CLUE_COUNT, Clues
 from pyreason.learning.model.tensors import as_array, on_device
-from pyreason.learning.ranks import batches
+from pyreason.learning.ranks import blocks_of
 from pyreason.learning.words import Matrix
 from pyreason.progress import progress_bar
 
@@ -81,7 +81,7 @@ def examples_of(clues: Clues, queries: Edges, known: Graph) -> Examples:
     """A query's other known answers are left off its shortlist."""
     tables, links, answers = [], [], []
     with progress_bar("gathering clues", len(queries.links), "query") as bar:
-        for link, sources, rows in batches(queries, known.node_count):
+        for link, sources, rows, *_ in blocks_of(queries, known.node_count):
             for source, (nodes, table, _) in zip(sources, clues.shortlists(sources, link), strict=True):
                 is_known = known.holds(Edges(np.full(len(nodes), source), np.full(len(nodes), link), nodes))
                 for target in queries.targets[rows[queries.sources[rows] == source]]:

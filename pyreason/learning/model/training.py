@@ -173,7 +173,7 @@ class Training:
         )
 
     def _validated(self, scorer: Scorer) -> float:
-        return float((1 / filtered_ranks(scorer, self._valid, self._known, "validating")[0]).mean())
+        return float((1 / filtered_ranks(scorer, self._valid, self._known, "validating")).mean())
 
 
 def _check_folder(folder: Path) -> None:
