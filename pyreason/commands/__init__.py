@@ -13,6 +13,7 @@ from pyreason.commands.choose import choose
 from pyreason.commands.complete import complete
 from pyreason.commands.evaluate import evaluate
 from pyreason.commands.kb import kb
+from pyreason.commands.label import label
 from pyreason.commands.learn import learn
 from pyreason.commands.lint import lint
 from pyreason.commands.match import match
@@ -56,7 +57,22 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[ask, choose, complete, evaluate, kb, learn, lint, match, shell, train, train_generator, verify, why_not],
+    commands=[
+        ask,
+        choose,
+        complete,
+        evaluate,
+        kb,
+        label,
+        learn,
+        lint,
+        match,
+        shell,
+        train,
+        train_generator,
+        verify,
+        why_not,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="pyreason-commonsense")

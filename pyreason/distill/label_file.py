@@ -17,6 +17,7 @@ from pyreason.errors import InputError
 
 FORMAT = "pyreason-labels"
 FORMAT_VERSION = 1
+ROW_START = b'{"index": '
 SIMILARITY_CLASSES = ("different", "similar")
 
 Task: TypeAlias = Literal["choice", "classification", "similarity"]
@@ -83,7 +84,7 @@ def parsed_row(line: bytes, path: Path, number: int) -> tuple[Provenance, LabelR
         is_ours = False
     if not is_ours:
         cut = "is cut short; run `pyreason label` again to finish the file"
-        is_cut = line.startswith(b'{"index": ') and not line.rstrip().endswith(b"}}")
+        is_cut = line.startswith(ROW_START) and not line.rstrip().endswith(b"}}")
         raise InputError(cut if is_cut else "is not a row that `pyreason label` wrote", path, number)
     if version > FORMAT_VERSION:
         cause = f"has format version {version}, and this pyreason reads up to {FORMAT_VERSION}; upgrade pyreason"

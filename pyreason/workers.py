@@ -1,0 +1,168 @@
+"""Mapping blocks of work, in order, over this machine's cores or a Dask cluster."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Generic, TypeVar
+
+from pyreason.errors import InputError, OverBudget, SetupError
+
+Block = TypeVar("Block")
+Result = TypeVar("Result")
+Made = TypeVar("Made")
+
+MAX_WORKERS = 1024
+_BYTES_A_WORKER = 500_000_000
+_BLOCKS_AHEAD = 4
+_CONNECTING_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`count=None` takes a process for each core, as far as memory allows. `scheduler` is a Dask cluster's address."""
+
+    count: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.count is not None and not 1 <= self.count <= MAX_WORKERS:
+            raise InputError(f"the number of workers must be from 1 to {MAX_WORKERS}, not {self.count}")
+        if self.count is not None and self.scheduler is not None:
+            raise InputError("a cluster has its own workers; give a number of workers or a scheduler, not both")
+
+
+class Portable(Generic[Made]):
+    """What `make` returns, made on first use. Only `make` travels to a cluster, where each worker calls it again."""
+
+    def __init__(self, make: Callable[[], Made]) -> None:
+        self._make = make
+
+    @cached_property
+    def value(self) -> Made:
+        return self._make()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Portable, (self._make,)
+
+
+def blocks_of(items: Sequence[Block], size: int) -> list[Sequence[Block]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def map_blocks(
+    run: Callable[[Block], Result], blocks: Sequence[Block], workers: Workers
+) -> Generator[Result, None, None]:
+    """`run` of each block, in order. It must pickle for a cluster, and depend on nothing but its block."""
+    if not blocks:
+        return
+    if workers.scheduler is not None:
+        with _cluster(workers.scheduler) as (executor, count):
+            job = os.urandom(8), pickle.dumps(run)
+            yield from _in_order(executor, partial(_run_sent, job), blocks, count)
+        return
+    # The first block loads and builds what all need, and the forked processes then share that.
+    yield _on_one_thread(run, blocks[0])
+    count = min(workers.count or _usual_count(), len(blocks) - 1)
+    if count > 1:
+        with _forked(run, count) as executor:
+            yield from _in_order(executor, _run_inherited, blocks[1:], count)
+    else:
+        yield from (_on_one_thread(run, block) for block in blocks[1:])
+
+
+def _in_order(
+    executor: Executor, run: Callable[[Block], Result], blocks: Sequence[Block], count: int
+) -> Iterator[Result]:
+    pending = deque[Future[Result]]()
+    for block in blocks:
+        pending.append(executor.submit(run, block))
+        if len(pending) >= _BLOCKS_AHEAD * count:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def _on_one_thread(run: Callable[[Block], Result], block: Block) -> Result:
+    """Sums are rounded differently on another number of threads."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):
+        return run(block)
+
+
+def _usual_count() -> int:
+    import psutil
+    from joblib import cpu_count
+
+    return min(cpu_count(), psutil.virtual_memory().available // _BYTES_A_WORKER)
+
+
+@contextmanager
+def _forked(run: Callable[[Block], Result], count: int) -> Iterator[Executor]:
+    executor = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_forked, (run,))
+    try:
+        yield executor
+    except BrokenProcessPool as error:
+        raise OverBudget("a worker process was ended, perhaps for lack of memory; try fewer --workers") from error
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+def _start_forked(run: Callable[[Any], Any]) -> None:
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    vars(multiprocessing.current_process())["pyreason_run"] = run
+
+
+def _run_inherited(block: Any) -> Any:
+    return _on_one_thread(vars(multiprocessing.current_process())["pyreason_run"], block)
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise SetupError("--scheduler needs Dask; install it with `pip install 'dask[distributed]'`") from error
+    try:
+        client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise SetupError(f"no Dask scheduler answers at {address}: {error}") from error
+    with client:
+        if not client.nthreads():
+            print(f"Waiting for a worker to join the cluster at {address}", file=sys.stderr)
+            client.wait_for_workers(1)
+        try:
+            yield client.get_executor(pure=False), len(client.nthreads()) + 1
+        except KilledWorker as error:
+            raise OverBudget("the cluster's workers keep dying, perhaps for lack of memory; see their logs") from error
+        except CancelledError as error:
+            raise SetupError(f"the connection to the Dask scheduler at {address} was lost") from error
+        except ModuleNotFoundError as error:
+            raise SetupError(f"a worker of the cluster lacks {error.name}; install pyreason on each") from error
+
+
+def _run_sent(job: tuple[bytes, bytes], block: Any) -> Any:
+    """A worker keeps its last job unpickled, with all that it has loaded, and its threads take turns at it."""
+    from distributed import get_worker
+
+    kept = vars(get_worker()).setdefault("pyreason", {"lock": threading.Lock()})
+    with kept["lock"]:
+        if kept.get("job") != job:
+            kept.update(run=pickle.loads(job[1]), job=job)
+        return _on_one_thread(kept["run"], block)
