@@ -1,10 +1,11 @@
-"""The files of an import, out of their compression and archives, as blocks of text."""
+"""The files that a user names, out of their compression and archives."""
 
 import bz2
 import gzip
 import io
 import lzma
 import os
+import re
 import tarfile
 import zipfile
 import zlib
@@ -13,21 +14,22 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from types import MappingProxyType
-from typing import IO, Any
+from typing import Any
 
 from pyreason.errors import InputError
+from pyreason.kb.decoding import MAX_TEXT_MEGABYTES, check_size, line_blocks, whole_text
 
-MAX_LINE_LENGTH = 1_000_000
 MAX_EXPANSION = 200
-MAX_RDF_BYTES = 1_000_000_000
 _ALWAYS_UNPACKED = 50_000_000
-_BLOCK = 4_000_000
+_BUFFER = 2**16
 
-_DECOMPRESSORS: MappingProxyType[str, Callable[[IO[bytes]], Any]] = MappingProxyType(
-    {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+# By content, since browsers and web servers may unpack a download and leave its name.
+_DECOMPRESSORS: MappingProxyType[bytes, Callable[[io.BufferedReader], Any]] = MappingProxyType(
+    {rb"\x1f\x8b": gzip.open, rb"BZh\d(1AY&SY|\x17rE8P)": bz2.open, rb"\xfd7zXZ": lzma.open}
 )
-_TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz")
 _TABLE_SUFFIXES = (".tsv", ".csv", ".txt", ".tab")
+_SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 RDF_FORMATS = MappingProxyType(
     {".ttl": "turtle", ".n3": "turtle", ".nt": "nt", ".nq": "nquads", ".trig": "trig"}
     | dict.fromkeys((".rdf", ".owl", ".xml"), "xml")
@@ -38,102 +40,128 @@ RDF_FORMATS = MappingProxyType(
 class InputFile:
     place: str  # for messages
     name: str  # for the sources of facts
-    stream: IO[bytes]
-    count_unpacked: Callable[[int], None]
+    stream: io.BufferedReader
+    packed_size: int
 
     def blocks(self) -> Iterator[tuple[int, str]]:
         """Whole lines of text that end in `\\n`, many at a time, each block with its first line's number."""
-        text = io.TextIOWrapper(self.stream, encoding="utf-8-sig", errors="surrogateescape")
-        first_line = 1
-        while block := text.read(_BLOCK):
-            block += text.readline(MAX_LINE_LENGTH + 1)
-            self.count_unpacked(len(block))
-            self._check(block, first_line)
-            # Files that were joined end to end have a byte order mark at each seam.
-            yield first_line, block.replace("\ufeff", "").removesuffix("\n") + "\n"
-            first_line += block.count("\n")
+        return ((first_line, block.decode()) for first_line, block in line_blocks(self.stream, self.place))
 
-    def content(self) -> bytes:
-        parts = []
-        while part := self.stream.read(_BLOCK):
-            self.count_unpacked(len(part))
-            parts.append(part)
-            if len(parts) * _BLOCK > MAX_RDF_BYTES:
-                raise InputError(f"is larger than the limit of {MAX_RDF_BYTES:,} bytes; import it in parts", self.place)
-        return b"".join(parts)
+    def text(self, encoding: str | None = None, megabytes: int = MAX_TEXT_MEGABYTES) -> str:
+        check_size(self.packed_size, self.place, megabytes)
+        return whole_text(self.stream, self.place, megabytes, encoding)
 
-    def _check(self, block: str, first_line: int) -> None:
-        def fault(cause: str, position: int) -> InputError:
-            return InputError(cause, self.place, first_line + block.count("\n", 0, position))
-
-        not_text = "not UTF-8 text; save it as TSV or CSV in UTF-8"
-        try:
-            block.encode()
-        except UnicodeEncodeError as error:
-            raise fault(not_text, error.start) from error
-        if "\0" in block:
-            raise fault(not_text, block.index("\0"))
-        start = 0
-        while len(block) - start > MAX_LINE_LENGTH:
-            end = block.rfind("\n", start, start + MAX_LINE_LENGTH + 1)
-            if end < 0:
-                raise fault(f"the line is longer than the limit of {MAX_LINE_LENGTH:,} characters", start)
-            start = end + 1
+    def content(self, megabytes: int = MAX_TEXT_MEGABYTES) -> bytes:
+        check_size(self.packed_size, self.place, megabytes)
+        content = bytearray()
+        while part := self.stream.read(_BUFFER):
+            content += part
+            check_size(len(content), self.place, megabytes)
+        return bytes(content)
 
 
 def format_suffix(name: str) -> str:
     """The suffix before any of compression, in lower case: `.tsv` for `Facts.TSV.gz`."""
     path = PurePosixPath(name.lower())
-    return (path.with_suffix("") if path.suffix in _DECOMPRESSORS else path).suffix
+    return (PurePosixPath(path.stem) if path.suffix in _COMPRESSION_SUFFIXES else path).suffix
 
 
 @contextmanager
-def opened_files(path: Path, advance: Callable[[int], object]) -> Iterator[Iterator[InputFile]]:
+def opened_files(path: Path, advance: Callable[[int], object] = lambda _: None) -> Iterator[Iterator[InputFile]]:
     """The file itself, or the data files of an archive. `advance` is told how many more bytes were read from disk."""
     if path.is_dir():
         raise InputError("is a folder; name the files in it", path)
+    if format_suffix(path.name) in _SPREADSHEET_SUFFIXES:
+        raise InputError("a spreadsheet is not read; save the sheet as CSV in UTF-8", path)
     with path.open("rb") as raw:
-        size, position, unpacked = os.fstat(raw.fileno()).st_size, 0, 0
-
-        def count_unpacked(more: int) -> None:
-            nonlocal position, unpacked
-            unpacked += more
-            if raw.seekable():
-                advance(raw.tell() - position)
-                position = raw.tell()
-                if unpacked > max(_ALWAYS_UNPACKED, MAX_EXPANSION * min(size, position)):
-                    raise InputError(f"unpacks to more than the limit of {MAX_EXPANSION} times its size", path)
-
-        def files() -> Iterator[InputFile]:
-            for member, stream in _members(path, raw):
-                name = (PurePosixPath(member).name or path.name).encode(errors="replace").decode()
-                decompress = _DECOMPRESSORS.get(PurePosixPath(name.lower()).suffix)
-                place = f"{path}/{member}" if member else str(path)
-                yield InputFile(place, name, decompress(stream) if decompress else stream, count_unpacked)
-
         try:
-            yield files()
+            yield _Unpacker(path, advance).files(raw)
         except (EOFError, OSError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(f"cannot be read; it is cut short, damaged or misnamed ({error})", path) from error
 
 
-def _members(path: Path, raw: IO[bytes]) -> Iterator[tuple[str, IO[bytes]]]:
+class _Unpacker:
     """Members are read where they lie, so their names never reach the file system."""
-    name = path.name.lower()
-    if name.endswith(".zip"):
-        with zipfile.ZipFile(raw) as zipped:
-            for member in filter(_holds_data, zipped.namelist()):
-                try:
-                    yield member, zipped.open(member)
-                except RuntimeError as error:
-                    raise InputError(f"cannot be unpacked ({error})", path) from error
-    elif name.endswith(_TAR_ENDINGS):
-        with tarfile.open(fileobj=raw) as tarred:
+
+    def __init__(self, path: Path, advance: Callable[[int], object]) -> None:
+        self._path = path
+        self._advance = advance
+        self._packed = self._unpacked = 0
+
+    def files(self, raw: io.BufferedReader) -> Iterator[InputFile]:
+        suffix, found = format_suffix(self._path.name), False
+        if suffix not in (".zip", ".tar", ".tgz"):
+            stream = self._decompressed(_counted(raw, self._count_packed))
+            yield InputFile(str(self._path), _printable(self._path.name), stream, os.fstat(raw.fileno()).st_size)
+            return
+        for member, stream, size in self._zipped(raw) if suffix == ".zip" else self._tarred(raw):
+            name, found = _printable(PurePosixPath(member).name), True
+            yield InputFile(f"{self._path}/{member}", name, self._decompressed(stream), size)
+        if not found:
+            raise InputError(f"holds no {', '.join(_TABLE_SUFFIXES)} or RDF file; unpack it and name one", self._path)
+
+    def _zipped(self, raw: io.BufferedReader) -> Iterator[tuple[str, io.BufferedReader, int]]:
+        try:
+            with zipfile.ZipFile(raw) as zipped:
+                for entry in zipped.infolist():
+                    self._count_packed(entry.compress_size)
+                    if _holds_data(entry.filename):
+                        self._count_unpacked(entry.file_size)
+                        yield entry.filename, _counted(zipped.open(entry), lambda _: None), entry.file_size
+        except (RuntimeError, ValueError) as error:  # a password, a rare method, or a damaged name
+            raise InputError(f"cannot be unpacked ({error})", self._path) from error
+
+    def _tarred(self, raw: io.BufferedReader) -> Iterator[tuple[str, Any, int]]:
+        stream = self._decompressed(_counted(raw, self._count_packed))
+        with tarfile.open(fileobj=stream, mode="r|") as tarred:
             for entry in tarred:
-                if entry.isfile() and _holds_data(entry.name) and (stream := tarred.extractfile(entry)):
-                    yield entry.name, stream
-    else:
-        yield "", raw
+                if entry.isfile() and _holds_data(entry.name):
+                    yield entry.name, tarred.extractfile(entry), entry.size
+        # tarfile takes a damaged header for the archive's end, and a checksum comes only after the end.
+        while rest := stream.read(_BUFFER):
+            if rest.strip(b"\0"):
+                raise tarfile.ReadError("more data follows its last whole file")
+
+    def _decompressed(self, stream: io.BufferedReader) -> io.BufferedReader:
+        start = stream.peek(10)
+        for signature, decompress in _DECOMPRESSORS.items():
+            if re.match(signature, start):
+                return _counted(decompress(stream), self._count_unpacked)
+        return stream
+
+    def _count_packed(self, more: int) -> None:
+        self._packed += more
+        self._advance(more)
+
+    def _count_unpacked(self, more: int) -> None:
+        self._unpacked += more
+        if self._unpacked > max(_ALWAYS_UNPACKED, MAX_EXPANSION * self._packed):
+            cause = (
+                f"unpacks to more than the limit of {MAX_EXPANSION} times its size; unpack it yourself to read it"
+            )
+            raise InputError(cause, self._path)
+
+
+class _Counting(io.RawIOBase):
+    def __init__(self, stream: Any, count: Callable[[int], object]) -> None:
+        self._stream = stream
+        self._count = count
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._stream.readinto(buffer)
+        self._count(size)
+        return size
+
+
+def _counted(stream: Any, count: Callable[[int], object]) -> io.BufferedReader:
+    return io.BufferedReader(_Counting(stream, count), _BUFFER)
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode()
 
 
 def _holds_data(member: str) -> bool:

@@ -20,7 +20,6 @@ from pyreason.progress import progress_bar
 _NOT_TABLES = MappingProxyType(
     dict.fromkeys((".pl", ".plp", ".problog"), "facts in Prolog need no import: give the file to a command with -r")
     | dict.fromkeys((".json", ".jsonl", ".jsonld"), "JSON is not read; save the triples as TSV, CSV or Turtle")
-    | dict.fromkeys((".xlsx", ".xls", ".ods"), "a spreadsheet is not read; save the sheet as CSV in UTF-8")
 )
 
 

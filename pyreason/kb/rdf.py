@@ -24,6 +24,7 @@ from pyreason.kb.vocabulary import FACT_PROPERTIES, RDF
 
 Triple: TypeAlias = tuple[Node, Node, Node]
 
+MAX_RDF_MEGABYTES = 1024
 _CONCEPTNET_IRI = r"https?://(?:api\.)?conceptnet\.io(/[cr]/.+)"
 _MAX_ENTITY_EXPANSION = 10
 _XML_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be")
@@ -51,8 +52,10 @@ class _TripleList(Store):
 
 
 def rdf_statements(file: InputFile, summary: FileSummary, language: str) -> pa.Table:
-    content = file.content().removeprefix(b"\xef\xbb\xbf")
-    triples, properties = _without_reifications(_parsed(content, file))
+    syntax = RDF_FORMATS[format_suffix(file.name)]
+    # XML declares its own encoding.
+    content = file.content(MAX_RDF_MEGABYTES) if syntax == "xml" else file.text(None, MAX_RDF_MEGABYTES).encode()
+    triples, properties = _without_reifications(_parsed(content, syntax, file))
     kept = [triple for triple in triples if _is_in(language, triple[0]) and _is_in(language, triple[2])]
     summary.leave_out(OTHER_LANGUAGE, len(triples) - len(kept))
     # Blank nodes are local to their file, so the content goes into their names.
@@ -76,8 +79,8 @@ def rdf_statements(file: InputFile, summary: FileSummary, language: str) -> pa.T
         raise InputError(f"{error.object!r} holds half of a surrogate pair", file.place) from error
 
 
-def _parsed(content: bytes, file: InputFile) -> list[Triple]:
-    store, syntax = _TripleList(), RDF_FORMATS[format_suffix(file.name)]
+def _parsed(content: bytes, syntax: str, file: InputFile) -> list[Triple]:
+    store = _TripleList()
     # rdflib logs a traceback for each literal that does not fit its datatype, and only the text is wanted here.
     logger, unheard = logging.getLogger("rdflib.term"), logging.Filter("nothing")
     logger.addFilter(unheard)

@@ -181,7 +181,8 @@ def test_a_first_row_of_data_is_not_taken_for_a_header(tmp_path):
         ("event,xWant,xNeed\ne,[1],[]\n", "facts.tsv:2: expected a JSON list of texts"),
         ("e\txWant\tnone\n", "no facts to import; left out 1: the tail is none"),
         (CLEAN.encode("latin-1"), "facts.tsv:3: not UTF-8 text"),
-        (CLEAN.encode("utf-16"), "facts.tsv:1: not UTF-8 text"),
+        (CLEAN.encode("utf-16")[:-1], "facts.tsv: it starts as UTF-16 text, but is cut short or damaged"),
+        (CLEAN + "a\0", "facts.tsv:4: it holds a NUL byte"),
         pytest.param(CLEAN + "x" * 1_000_001, "facts.tsv:4: the line is longer than the limit", id="long line"),
     ],
 )

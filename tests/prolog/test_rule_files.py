@@ -1,8 +1,8 @@
 import pytest
 
 from pyreason import Reasoner
-from pyreason.engine.prolog import files
 from pyreason.errors import InputError
+from pyreason.kb.decoding import MAX_TEXT_MEGABYTES
 
 PROGRAM = "% piñatas\n0.5::has(piñata).\nq(N) :-\n    has(X),\n    atom_length(X, N).\n"
 
@@ -29,17 +29,16 @@ def test_a_file_as_people_save_it(tmp_path, saved):
     assert answer.proofs[0].root.source.endswith("p.pl:3")
 
 
-@pytest.mark.parametrize("saved", [PROGRAM.encode("cp1252"), PROGRAM.encode("utf-16"), "a.".encode("utf-16-le")])
-def test_another_encoding_is_named(tmp_path, saved):
-    (tmp_path / "p.pl").write_bytes(saved)
-    with pytest.raises(InputError, match=r"p\.pl:1: it is not UTF-8 text"):
+def test_another_encoding_is_named(tmp_path):
+    (tmp_path / "p.pl").write_bytes(PROGRAM.encode("cp1252"))
+    with pytest.raises(InputError, match=r"p\.pl:1: not UTF-8 text"):
         Reasoner(tmp_path / "p.pl")
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):
     with (tmp_path / "p.pl").open("wb") as stream:
-        stream.truncate(files.LARGEST_FILE_MEGABYTES * 2**20 + 1)
-    with pytest.raises(InputError, match="over 256 MB"):
+        stream.truncate(MAX_TEXT_MEGABYTES * 2**20 + 1)
+    with pytest.raises(InputError, match="larger than the limit of 256 MB"):
         Reasoner(tmp_path / "p.pl")
 
 

@@ -1,49 +1,28 @@
-"""The text of rule files, and the tables that ProbLog's `library(db)` loads as facts."""
+"""The tables that ProbLog's `library(db)` loads as facts."""
 
-import csv
-import io
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
 from pyreason.errors import InputError
+from pyreason.kb.decoding import file_text
 from pyreason.language.terms import Compound, Term
-
-LARGEST_FILE_MEGABYTES = 256
-
-
-def text_of(path: Path, name: str) -> str:
-    limit = LARGEST_FILE_MEGABYTES * 2**20
-    too_large = InputError(f"it is over {LARGEST_FILE_MEGABYTES} MB, the limit: put facts in a knowledge base", name)
-    try:
-        if path.stat().st_size > limit:
-            raise too_large
-        with path.open(encoding="utf-8-sig") as stream:
-            text = stream.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}", name) from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError("it is not UTF-8 text: save it as UTF-8", name, line) from None
-    if len(text) > limit:
-        raise too_large
-    if "\0" in text:
-        raise InputError("it is not UTF-8 text: save it as UTF-8", name, text.count("\n", 0, text.index("\0")) + 1)
-    return text
 
 
 def csv_facts(path: Path, name: str, predicate: str) -> Iterator[tuple[Term, int]]:
     """Each row after the header, with its line. A column holds numbers if all its cells are numbers."""
-    reader = csv.reader(io.StringIO(text_of(path, name)), skipinitialspace=True)
-    try:
-        rows = [([cell.strip() for cell in row], reader.line_num) for row in reader if "".join(row).strip()]
-    except csv.Error as error:
-        raise InputError(str(error), name, reader.line_num) from None
-    for cells, line in rows[1:]:
-        if len(cells) != len(rows[0][0]):
-            raise InputError(f"this row has {len(cells)} cells, and the header {len(rows[0][0])}", name, line)
-    columns = [_typed(column) for column in zip(*(cells for cells, _ in rows[1:]), strict=True)]
-    for args, (_, line) in zip(zip(*columns, strict=True), rows[1:], strict=True):
+    from pyreason.kb.cells import Dialect, find_dialect, split_lines
+
+    lines = file_text(path, name).split("\n")
+    dialect, heading = find_dialect(lines, 2), next(filter(str.strip, lines), "")
+    # The header of a table of one column holds no separator, whatever its cells do.
+    dialect = dialect if dialect.separator in heading else Dialect(",", True)
+    rows = [row for row in split_lines(lines, dialect, name) if any(row.cells)]
+    for line, cells in rows[1:]:
+        if len(cells) != len(rows[0].cells):
+            raise InputError(f"this row has {len(cells)} cells, and the header {len(rows[0].cells)}", name, line)
+    columns = [_typed(column) for column in zip(*(cells for _, cells in rows[1:]), strict=True)]
+    for args, (line, _) in zip(zip(*columns, strict=True), rows[1:], strict=True):
         yield Compound(predicate, args), line
 
 

@@ -5,9 +5,9 @@ from collections.abc import Container, Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from pyreason.engine.prolog.files import text_of
 from pyreason.engine.prolog.reading import Reader, Sentence
 from pyreason.errors import InputError, SetupError
+from pyreason.kb.decoding import file_text
 from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, has_functor, predicate_of, subterms
 
 _IN_PROBLOG = frozenset({"lists", "apply", "aggregate", "collect", "control", "cut", "scope", "string"})
@@ -101,7 +101,7 @@ def _source(library: str, file: str) -> str:
     package = find_spec("problog")
     if package is None or package.origin is None:
         raise SetupError("ProbLog's libraries come with the package problog: pip install problog")
-    return text_of(Path(package.origin).parent / "library" / f"{library}.pl", file)
+    return file_text(Path(package.origin).parent / "library" / f"{library}.pl", file)
 
 
 def _kept_apart(sentences: list[tuple[str, Sentence]], defined: Container[Predicate]) -> list[tuple[str, Sentence]]:

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyreason.engine.prolog.declarations import changed_heads, has_marks, indicated, path_text, renamings
-from pyreason.engine.prolog.files import csv_facts, sqlite_facts, text_of
+from pyreason.engine.prolog.files import csv_facts, sqlite_facts
 from pyreason.engine.prolog.libraries import Libraries, without_aggregate
 from pyreason.engine.prolog.reading import Reader, Sentence, value_of
 from pyreason.engine.prolog.wordings import Wordings
 from pyreason.errors import InputError
+from pyreason.kb.decoding import file_text
 from pyreason.language.normalising import clauses_of, normal_body
 from pyreason.language.program import Clause, Program
 from pyreason.language.terms import Compound, Predicate, Term, Var, has_functor, operands, predicate_of, subterms
@@ -100,7 +101,7 @@ class Loader:
         if place.parent == shipped_file("rules", "").resolve() and path.is_absolute():
             name = path.name
         self._names[place] = name
-        self.load_text(text_of(path, name), name, path.parent)
+        self.load_text(file_text(path, name), name, path.parent)
 
     def load_text(self, text: str, file: str, folder: Path) -> None:
         for sentence in self._reader.sentences("%" + text[1:] if text.startswith("#!") else text, file):

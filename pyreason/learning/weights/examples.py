@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from pyreason.arrays import distinct
-from pyreason.engine.prolog.files import text_of
 from pyreason.engine.prolog.reading import Reader, value_of
 from pyreason.errors import InputError
+from pyreason.kb.decoding import file_text
 from pyreason.language.normalising import clauses_of
 from pyreason.language.observations import Observation, stated_evidence
 from pyreason.language.program import Program
@@ -33,7 +33,7 @@ class Example(NamedTuple):
 
 def read_examples(path: Path) -> list[Example]:
     """As ProbLog has them: `evidence/1` and `evidence/2` facts, with a line of dashes between examples."""
-    text, name = text_of(path, str(path)), str(path)
+    text, name = file_text(path, str(path)), str(path)
     dashes = re.compile(r"^[ \t]*-{3,}[ \t]*$", re.MULTILINE)
     breaks = np.array([line for line, row in enumerate(text.split("\n"), 1) if dashes.match(row)])
     examples: dict[int, Example] = {}

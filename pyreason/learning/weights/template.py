@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from pyreason.engine.prolog.files import text_of
 from pyreason.errors import InputError
+from pyreason.kb.decoding import file_text
 from pyreason.language.tokens import OPAQUE
 from pyreason.language.writing import term_text
 
@@ -15,7 +15,7 @@ _BLANK = re.compile(rf"{OPAQUE}|(?P<blank>\bt\([ \t]*(?P<start>_\w*|0?\.\d+|[01]
 class Template:
     def __init__(self, path: Path) -> None:
         self.name = str(path)
-        self._text = text_of(path, self.name)
+        self._text = file_text(path, self.name)
         blanks = [found for found in _BLANK.finditer(self._text) if found["blank"]]
         if not blanks:
             raise InputError("it has no weight to fit; mark each with t(_), as in t(_)::a :- b.", path)

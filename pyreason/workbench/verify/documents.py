@@ -6,19 +6,15 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from pyreason.errors import InputError
+from pyreason.kb.decoding import file_text
 
 LARGEST_FILE_MEGABYTES = 1024
 
 
 def json_of(path: Path) -> Any:
+    text = file_text(path, str(path), LARGEST_FILE_MEGABYTES)
     try:
-        with path.open("rb") as stream:
-            content = stream.read(LARGEST_FILE_MEGABYTES * 2**20 + 1)
-        if len(content) > LARGEST_FILE_MEGABYTES * 2**20:
-            raise InputError(f"a proof file is limited to {LARGEST_FILE_MEGABYTES} MB; export fewer answers")
-        return json.loads(content)
-    except OSError as error:
-        raise InputError(f"cannot read it: {error.strerror}") from None
+        return json.loads(text)
     except json.JSONDecodeError as error:
         cause = f"it is not whole JSON, as `ask --format json` writes it ({error.msg}, column {error.colno})"
         raise InputError(cause, path, error.lineno) from None
