@@ -61,3 +61,15 @@ def row_ranks(columns: Sequence[Ints], count: int) -> tuple[Ints, Ints]:
     ranks = np.empty(count, np.int64)
     ranks[order] = starts.cumsum() - 1
     return ranks, order[starts]
+
+
+def lowest_connected(first: Ints, second: Ints, count: int) -> Ints:
+    """For each of `count` vertices, the lowest that undirected edges connect it to."""
+    lowest = np.arange(count)
+    while len(first):
+        np.minimum.at(lowest, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(jumped := lowest.take(lowest), lowest):
+            lowest = jumped
+        first, second = lowest.take(first), lowest.take(second)
+        first, second = first[first != second], second[first != second]
+    return lowest

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pyreason.arrays import Flags, Floats, Ints, distinct, expand_ranges, offsets
+from pyreason.arrays import Flags, Floats, Ints, distinct, expand_ranges, lowest_connected, offsets
 
 _ALIAS_DOUBLINGS = 3
 
@@ -121,15 +121,7 @@ class GroundProgram:
     def parts(self) -> Ints:
         """For each atom with rules, the lowest of those that rules connect it to. Shared choices connect nothing."""
         links = ~self.is_choice.take(self.atoms)
-        first, second = self.heads.take(self.owners[links]), self.atoms[links]
-        lowest = np.arange(self.atom_count)
-        while len(first):
-            np.minimum.at(lowest, np.maximum(first, second), np.minimum(first, second))
-            while not np.array_equal(jumped := lowest.take(lowest), lowest):
-                lowest = jumped
-            first, second = lowest.take(first), lowest.take(second)
-            first, second = first[first != second], second[first != second]
-        return lowest
+        return lowest_connected(self.heads.take(self.owners[links]), self.atoms[links], self.atom_count)
 
     def rules_with(self, literals: Flags) -> Flags:
         found = np.zeros(len(self.heads), np.bool_)

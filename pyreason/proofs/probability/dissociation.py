@@ -21,7 +21,7 @@ def dissociated_lows(read_once: ReadOnce, roots: Ints) -> Floats:
     Each round gives more of a choice to the proofs that did best in the last, which leads towards disjoint proofs.
     """
     lows = np.zeros(len(roots))
-    for part in read_once.affordable_parts(roots):
+    for part in read_once.affordable_parts(read_once.tree_sizes.take(roots)):
         trees = _Trees(read_once, roots[part])
         # Without the noise, proofs that score alike would go on sharing alike.
         bodies = [each * (2 + np.sin(np.arange(len(each)) ** 2.0)) / 3 for each in trees.evaluated(trees.values)[1]]

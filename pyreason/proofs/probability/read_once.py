@@ -3,7 +3,7 @@
 import numpy as np
 
 from pyreason.arrays import Flags, Floats, Ints
-from pyreason.proofs.ground import GroundProgram
+from pyreason.proofs.ground import GroundProgram, Groups
 
 SMALLEST = 1e-300
 """What a probability that is not 0 is raised to, so that it is not lost to underflow."""
@@ -31,6 +31,8 @@ class ReadOnce:
     def __init__(self, program: GroundProgram) -> None:
         self.program = program
         self.values = program.weights.copy()
+        self.complements = 1 - program.weights
+        """Kept apart, since a value near 1 has lost their digits."""
         self.tree_sizes = np.where(program.is_choice, 1.0, np.inf)
         """Infinite on and behind a cycle."""
         self.is_module = program.is_choice.copy()
@@ -39,15 +41,20 @@ class ReadOnce:
             self._evaluate(layer)
 
     def is_exact(self, roots: Ints) -> Flags:
-        exact, sizes = self.is_module.take(roots), self.tree_sizes.take(roots)
-        candidates = (~exact & (sizes <= self.program.atom_count)).nonzero()[0]
-        for part in self.affordable_parts(roots[candidates]):
-            exact[candidates[part]] = self._repeats_nothing(roots[candidates[part]])
-        return exact
+        return self.are_independent(np.arange(len(roots)), roots, len(roots))
 
-    def affordable_parts(self, roots: Ints) -> list[Ints]:
-        """Positions of the roots with the smallest trees, in parts that are small enough to unfold at once."""
-        sizes = self.tree_sizes.take(roots)
+    def are_independent(self, groups: Ints, atoms: Ints, count: int) -> Flags:
+        """For each group of distinct atoms, whether their proofs together use no choice twice."""
+        sizes, members = np.bincount(groups, self.tree_sizes.take(atoms), count), Groups(groups, count)
+        found = np.bincount(groups[~self.is_module.take(atoms)], minlength=count) == 0
+        candidates = (~found & (sizes <= self.program.atom_count)).nonzero()[0]
+        for part in self.affordable_parts(sizes[candidates]):
+            trees, positions = members.of_all(candidates[part])
+            found[candidates[part]] = self._repeats_nothing(trees, atoms.take(positions), len(part))
+        return found
+
+    def affordable_parts(self, sizes: Floats) -> list[Ints]:
+        """Positions of the smallest trees, in parts that are small enough to unfold at once."""
         order = np.argsort(sizes, kind="stable")
         work = sizes[order].cumsum()
         work = work[work <= _UNFOLDED_AT_ONCE + _UNFOLDED_PER_LITERAL * len(self.program.literals)]
@@ -58,27 +65,25 @@ class ReadOnce:
         heads, rules = program.rules.of_all(layer)
         owners, positions = program.bodies(rules)
         atoms, users = program.atoms.take(positions), heads.take(owners)
-        factors = self.values.take(atoms)
-        factors = np.where(program.negated.take(positions), 1 - factors, factors)
+        factors = np.where(program.negated.take(positions), self.complements.take(atoms), self.values.take(atoms))
         bodies = np.maximum(products(factors, owners, len(rules)), SMALLEST)
         bodies[owners[factors == 0]] = 0
         self.values[layer] = noisy_or(bodies, heads, count)
+        self.complements[layer] = products(1 - bodies, heads, count)
         sizes = np.bincount(users, self.tree_sizes.take(atoms), count)
         self.tree_sizes[layer] = np.minimum(1 + sizes, 1e18)
         self.is_module[layer] = True
         shared = (program.uses.counts.take(atoms) > 1) | ~self.is_module.take(atoms)
         self.is_module[layer.take(users[shared])] = False
 
-    def _repeats_nothing(self, roots: Ints) -> Flags:
-        trees, atoms, width = np.arange(len(roots)), roots, self.program.atom_count
-        visits = []
+    def _repeats_nothing(self, trees: Ints, atoms: Ints, count: int) -> Flags:
+        width, visits = self.program.atom_count, []
         while len(atoms):
-            owners, atoms = self.program.premises(atoms)
-            trees = trees.take(owners)
             visits.append(trees * width + atoms)
             opened = ~self.is_module.take(atoms)
-            trees, atoms = trees[opened], atoms[opened]
-        ordered = np.sort(np.concatenate([*visits, trees]))
-        unrepeated = np.ones(len(roots), np.bool_)
+            owners, atoms = self.program.premises(atoms[opened])
+            trees = trees[opened].take(owners)
+        ordered = np.sort(np.concatenate(visits))
+        unrepeated = np.ones(count, np.bool_)
         unrepeated[ordered[1:][ordered[1:] == ordered[:-1]] // width] = False
         return unrepeated

@@ -8,6 +8,7 @@ import numpy as np
 
 from pyreason.arrays import Flags, Floats
 from pyreason.budget import Budget
+from pyreason.proofs.probability.expansion import expanded_probabilities
 from pyreason.proofs.probability.problem import Problem
 
 _GRACE_SECONDS = 0.25
@@ -51,7 +52,7 @@ def solve(problem: Problem, effort: Effort) -> tuple[Floats, Floats]:
     if not effort.affords(len(problem.program.literals)):
         return np.where(is_open, 0.0, low), np.where(is_open, 1.0, low)
     rest = problem.simplified(problem.roots[is_open])
-    low[is_open], still_open = _read_once(rest)
+    low[is_open], still_open = _expanded(rest, effort.share(1 / 2))
     high = low.copy()
     if still_open.any() or problem.evidence is not None:
         from pyreason.proofs.probability.search import Search
@@ -66,3 +67,13 @@ def _read_once(problem: Problem) -> tuple[Floats, Flags]:
     """The roots' probabilities, and which of them that method does not settle."""
     roots, read_once = problem.roots, problem.read_once
     return read_once.values.take(roots), problem.is_conditional.take(roots) | ~read_once.is_exact(roots)
+
+
+def _expanded(problem: Problem, effort: Effort) -> tuple[Floats, Flags]:
+    """As `_read_once`, and then by expansion."""
+    values, is_open = _read_once(problem)
+    tried = (is_open & ~problem.is_conditional.take(problem.roots)).nonzero()[0]
+    found = expanded_probabilities(problem.read_once, problem.roots[tried], effort.deadline)
+    is_settled = ~np.isnan(found)
+    values[tried[is_settled]], is_open[tried[is_settled]] = found[is_settled], False
+    return values, is_open
