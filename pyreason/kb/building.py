@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from pyreason.errors import InputError
 from pyreason.kb.columns import COLUMN_TYPES, Columns, damaged, write_columns
-from pyreason.kb.facts import Facts, merged, pair_keys, sort_order
+from pyreason.kb.facts import Facts, merged, sort_order
 from pyreason.kb.replacing import PARTIAL_SUFFIX
 from pyreason.kb.store import FACTS_FILE, KnowledgeBase
 from pyreason.kb.symbols import symbol_columns
@@ -78,7 +78,7 @@ def _columns(facts: Facts) -> Columns:
     _, offset_buffer, content = facts.symbols.buffers()
     offsets = np.frombuffer(offset_buffer, np.int64, len(facts.symbols) + 1)
     # Rows are in the order of heads already, and the sort is stable.
-    tail_order = sort_order(pair_keys(facts.relations, facts.tails))
+    tail_order = sort_order(facts.relations, facts.tails)
     return {
         "heads": facts.heads,
         "tails": facts.tails,

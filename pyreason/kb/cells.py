@@ -14,6 +14,7 @@ SAMPLE_ROWS = 1000
 MOST_TITLE_ROWS = 20
 SEPARATOR_NAMES = MappingProxyType({"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"})
 QUOTED_CELL = r'^"([^"]|"")*"$'
+COMMENT_START = "^(#|//)"
 _SIGNS = "\t;|,"
 
 IsHeader = Callable[[list[str]], bool]
@@ -148,7 +149,7 @@ def first_full_row(rows: Sequence[Sequence[str]]) -> int | None:
 
 
 def is_comment(cells: Sequence[str], least_cells: int) -> bool:
-    return cells[0].startswith(("#", "//")) and filled(cells) < least_cells
+    return bool(re.match(COMMENT_START, cells[0])) and filled(cells) < least_cells
 
 
 def heading_key(heading: str) -> str:

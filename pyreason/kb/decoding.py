@@ -13,6 +13,7 @@ MAX_LINE_LENGTH = 1_000_000
 MAX_TEXT_MEGABYTES = 256
 # No longer than a line may be, so that only a line that spans chunks can be too long.
 _CHUNK = MAX_LINE_LENGTH
+_OPENING = 4096
 _NOT_TEXT = "not UTF-8 text; save it as UTF-8"
 
 
@@ -53,6 +54,12 @@ def file_text(path: Path, place: str, megabytes: int = MAX_TEXT_MEGABYTES) -> st
             return whole_text(stream, place, megabytes)
     except OSError as error:
         raise InputError(f"cannot read it: {error.strerror}", place) from None
+
+
+def opening_text(stream: io.BufferedReader) -> str:
+    """Its first few thousand characters, which stay unread."""
+    start = stream.peek()
+    return start.decode(json.detect_encoding(start), errors="replace")[:_OPENING]
 
 
 def check_size(size: int, place: str, megabytes: int) -> None:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+from pyreason.kb.arrow import as_arrow, as_numpy
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def merged(parts: Sequence[Facts]) -> Facts:
     Of a repeated edge, a stated strength wins over an assumed one, then the strongest, then the earliest.
     """
     encoded = pa.concat_arrays([part.symbols for part in parts]).dictionary_encode()
-    symbol_ids = np.split(encoded.indices.to_numpy(), np.cumsum([len(part.symbols) for part in parts]))
+    symbol_ids = np.split(as_numpy(encoded.indices), np.cumsum([len(part.symbols) for part in parts]))
     heads = np.concatenate([ids[part.heads] for ids, part in zip(symbol_ids, parts, strict=False)])
     tails = np.concatenate([ids[part.tails] for ids, part in zip(symbol_ids, parts, strict=False)])
     relation_names, relations = _renumbered([(part.relation_names, part.relations) for part in parts])
@@ -43,9 +44,13 @@ def merged(parts: Sequence[Facts]) -> Facts:
     weights = np.concatenate([part.weights for part in parts])
     assumed = np.concatenate([part.assumed for part in parts])
 
-    pairs = pair_keys(heads, tails)
-    order = sort_order(relations, pairs, assumed, -probabilities, -np.nan_to_num(weights, nan=np.inf))
-    rows = order[(np.diff(pairs[order], prepend=-1) != 0) | (np.diff(relations[order], prepend=-1) != 0)]
+    rows = sort_order(relations, heads, tails)
+    is_new = np.logical_or.reduce([np.diff(key[rows], prepend=np.int32(-1)) != 0 for key in (relations, heads, tails)])
+    contested = np.flatnonzero(~is_new | np.append(~is_new[1:], False))
+    rivals = rows[contested]
+    preference = -np.nan_to_num(weights[rivals], nan=np.inf), -probabilities[rivals], assumed[rivals]
+    rows[contested] = rivals[np.lexsort((*preference, np.cumsum(is_new[contested])))]
+    rows = rows[is_new]
 
     file_names, files = _renumbered([(part.file_names, part.files) for part in parts])
     file_names, files = _renumbered([(file_names, files[rows])])
@@ -53,7 +58,7 @@ def merged(parts: Sequence[Facts]) -> Facts:
     used[heads] = used[tails] = True
     final_ids = np.cumsum(used, dtype=np.int32) - 1
     return Facts(
-        symbols=encoded.dictionary.filter(used),
+        symbols=encoded.dictionary.filter(as_arrow(used)),
         relation_names=relation_names,
         file_names=file_names,
         relations=relations[rows],
@@ -67,18 +72,19 @@ def merged(parts: Sequence[Facts]) -> Facts:
     )
 
 
-def as_mask(flags: pa.BooleanArray) -> NDArray[np.bool_]:
-    return flags.to_numpy(zero_copy_only=False)
+def sort_order(*keys: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The stable order of rows by the first key, then the next.
 
-
-def pair_keys(first: NDArray[np.int32], second: NDArray[np.int32]) -> NDArray[np.int64]:
-    return first.astype(np.int64) << 32 | second
-
-
-def sort_order(*keys: NDArray[np.generic]) -> NDArray[np.int32]:
-    """The stable order of rows by the first key, then the next. Arrow looks at a later key only to break a tie."""
-    batch = pa.record_batch({str(place): key for place, key in enumerate(keys)})
-    return pc.sort_indices(batch, [(name, "ascending") for name in batch.schema.names]).to_numpy().astype(np.int32)
+    Each pass sorts keys with their places packed in, as NumPy's plain sort is many times faster than its stable one.
+    """
+    order = places = np.arange(len(keys[0]), dtype=np.int32)
+    packed = np.empty(len(order), np.int64)
+    for key in reversed(keys):
+        np.left_shift(key[order], 32, out=packed, dtype=np.int64)
+        packed |= places
+        packed.sort()
+        order = order[packed.astype(np.int32)]
+    return order
 
 
 def _renumbered(columns: list[tuple[Sequence[str], NDArray[np.int32]]]) -> tuple[list[str], NDArray[np.int32]]:

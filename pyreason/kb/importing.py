@@ -64,7 +64,7 @@ def _read(
     if format_suffix(file.name) in RDF_FORMATS:
         from pyreason.kb.rdf import rdf_statements
 
-        return facts_of(rdf_statements(file, summary, language), file, summary, is_table=False)
+        return facts_of([rdf_statements(file, summary, language)], file, summary, is_table=False)
     if roles is None and has_header is None and holds_sentences(file):
-        return facts_of(sentence_statements(file, summary), file, summary, is_table=False)
+        return facts_of([sentence_statements(file, summary)], file, summary, is_table=False)
     return facts_of(TableReader(file, summary, language).statements(roles, has_header), file, summary, is_table=True)

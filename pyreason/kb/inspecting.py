@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pyreason.errors import InputError
+from pyreason.kb.arrow import as_arrow, as_mask, as_numpy
 from pyreason.kb.building import symbol_array
-from pyreason.kb.facts import as_mask
 from pyreason.kb.store import KnowledgeBase
 from pyreason.kb.summary import counted
 from pyreason.language.terms import Compound
@@ -80,7 +80,7 @@ def search_nodes(kb: KnowledgeBase, text: str, limit: int = 10, facts_each: int 
         raise InputError("give a text to search for")
     symbols = pc.replace_substring(symbol_array(kb), "_", " ")
     found = np.flatnonzero(as_mask(pc.match_substring(symbols, wanted, ignore_case=True)))
-    is_longer = pc.utf8_length(symbols.take(found)).to_numpy() > len(wanted)
+    is_longer = as_numpy(pc.utf8_length(symbols.take(as_arrow(found)))) > len(wanted)
     degrees = np.bincount(np.concatenate([kb.heads, kb.tails[kb.heads != kb.tails]]), minlength=len(symbols))
     best = found[np.lexsort((-degrees[found], is_longer))][:limit]
     rows = np.flatnonzero(np.isin(kb.heads, best) | np.isin(kb.tails, best))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from types import MappingProxyType
 
 from pyreason.errors import InputError
+from pyreason.kb.cells import MOST_TITLE_ROWS, filled, heading_key, is_comment, width
 from pyreason.kb.naming import known_relation
 
 TRIPLE = ("head", "relation", "tail")
@@ -27,7 +28,6 @@ _HEADINGS = MappingProxyType(
     }
 )
 _ROW_NUMBER_HEADINGS = ("", "id", "index", "row", "unnamed0")
-_MOST_TITLE_ROWS = 20
 _ASK_FOR_COLUMNS = "name the columns, as in --columns head,relation,tail,skip"
 
 Row = Sequence[str]
@@ -47,7 +47,7 @@ def parse_columns(columns: str | Sequence[str]) -> tuple[str, ...]:
     names = columns.split(",") if isinstance(columns, str) else columns
     roles = []
     for name in names:
-        key = _key(name)
+        key = heading_key(name)
         role = SKIP if key in ("", SKIP) else next((r for r, known in _HEADINGS.items() if key in known.split()), None)
         if role is None:
             raise InputError(f"--columns: {name!r} is not head, relation, tail, weight, probability or skip")
@@ -60,7 +60,7 @@ def parse_columns(columns: str | Sequence[str]) -> tuple[str, ...]:
 
 def find_layout(sample: Sequence[Row], roles: tuple[str, ...] | None, has_header: bool | None) -> Layout:
     """The layout of a table that starts with the rows of `sample`. `roles` and `has_header` override what they show."""
-    start = next((place for place, row in enumerate(sample) if _filled(row) >= 2 and not is_comment(row)), None)
+    start = next((place for place, row in enumerate(sample) if filled(row) >= 2 and not is_comment(row, 3)), None)
     header_place = None if has_header is False else _header_place(sample)
     if header_place is None and has_header:
         header_place = start
@@ -68,24 +68,20 @@ def find_layout(sample: Sequence[Row], roles: tuple[str, ...] | None, has_header
     if header and _lists_relations(header) and not roles:
         return Layout(_atomic_roles(header), header_place or 0, header)
     title_rows = start if header_place is None else header_place
-    body = [row for row in sample[(title_rows or 0) + bool(header) :] if not is_comment(row)]
-    width = Counter(_width(row) for row in body if _filled(row) >= 3).most_common(1)
+    body = [row for row in sample[(title_rows or 0) + bool(header) :] if not is_comment(row, 3)]
+    widths = Counter(width(row) for row in body if filled(row) >= 3).most_common(1)
     if title_rows is None or (not header and 2 * sum(len(row) >= 3 for row in body) < len(body)):
         raise InputError(
             "not a table of triples: its rows do not have three cells, parted by tabs, commas, semicolons or bars"
         )
     _refuse_wrapping(body)
-    roles = roles or (_named_roles(header, body) if header else _unnamed_roles(body, width[0][0] if width else 3))
+    roles = roles or (_named_roles(header, body) if header else _unnamed_roles(body, widths[0][0] if widths else 3))
     return Layout(roles, title_rows, header)
-
-
-def is_comment(row: Row) -> bool:
-    return row[0].startswith("#") and _filled(row) < 3
 
 
 def _refuse_wrapping(body: Sequence[Row]) -> None:
     """Triples that were printed as terms or tuples part at their commas too, and would keep the brackets or quotes."""
-    rows = [row[: _width(row)] for row in body if _filled(row) >= 3]
+    rows = [row[: width(row)] for row in body if filled(row) >= 3]
     if rows and all(re.match(r"\w*[(\[][^)\]]*$", row[0]) and re.search(r"[)\]]\.?$", row[-1]) for row in rows):
         raise InputError("each row is in brackets, as a term or a tuple is; remove them, or give Prolog facts with -r")
     if rows and all(sum(bool(re.fullmatch("'.+'", cell)) for cell in row) >= 3 for row in rows):
@@ -94,16 +90,16 @@ def _refuse_wrapping(body: Sequence[Row]) -> None:
 
 def _header_place(sample: Sequence[Row]) -> int | None:
     first_full_row = True
-    for place, row in enumerate(sample[:_MOST_TITLE_ROWS]):
+    for place, row in enumerate(sample[:MOST_TITLE_ROWS]):
         named = _headings(row)
         if set(TRIPLE) <= set(named) or _lists_relations(row):
             return place
-        if any(map(known_relation, row)) and _filled(row) >= 3:
+        if any(map(known_relation, row)) and filled(row) >= 3:
             return None
-        if _filled(row) >= 3 and first_full_row:
+        if filled(row) >= 3 and first_full_row:
             first_full_row = False
             hinted = (
-                any(_key(cell) in ("relation", "predicate", "rel", "relationship") for cell in row)
+                any(heading_key(cell) in ("relation", "predicate", "rel", "relationship") for cell in row)
                 or {"head", "tail"} <= set(named)
                 or any(column >= 3 for role, column in named.items() if role not in TRIPLE)
             )
@@ -117,15 +113,15 @@ def _header_place(sample: Sequence[Row]) -> int | None:
 
 def _lists_relations(header: Row) -> bool:
     """Whether this is the header of ATOMIC's table, which has a column for each relation."""
-    return "event" in map(_key, header) and len(set(filter(None, map(known_relation, header)))) >= 2
+    return "event" in map(heading_key, header) and len(set(filter(None, map(known_relation, header)))) >= 2
 
 
 def _atomic_roles(header: Row) -> tuple[str, ...]:
-    return tuple("head" if _key(cell) == "event" else known_relation(cell) or SKIP for cell in header)
+    return tuple("head" if heading_key(cell) == "event" else known_relation(cell) or SKIP for cell in header)
 
 
 def _headings(header: Row) -> dict[str, int]:
-    keys, named = [_key(cell) for cell in header], dict[str, int]()
+    keys, named = [heading_key(cell) for cell in header], dict[str, int]()
     for role, names in _HEADINGS.items():
         columns = [keys.index(name) for name in names.split() if name in keys]
         if free := [column for column in columns if column not in named.values()]:
@@ -140,7 +136,7 @@ def _named_roles(header: Row, body: Sequence[Row]) -> tuple[str, ...]:
     spare = [
         column
         for column, cell in enumerate(header)
-        if column not in named.values() and _key(cell) not in _ROW_NUMBER_HEADINGS
+        if column not in named.values() and heading_key(cell) not in _ROW_NUMBER_HEADINGS
     ]
     missing = [role for role in TRIPLE if role not in named]
     if set(named) <= set(TRIPLE) and (described := [column for column in spare if _holds_json(body, column)]):
@@ -157,16 +153,16 @@ def _named_roles(header: Row, body: Sequence[Row]) -> tuple[str, ...]:
     return _roles(named, len(header))
 
 
-def _unnamed_roles(body: Sequence[Row], width: int) -> tuple[str, ...]:
-    if width == 5 and _holds_json(body, 4):
+def _unnamed_roles(body: Sequence[Row], count: int) -> tuple[str, ...]:
+    if count == 5 and _holds_json(body, 4):
         return (SKIP, "relation", "head", "tail", JSON)
     fractions = [column for column in range(3) if _is_numeric(body, column) and not _is_whole(body, column)]
-    if width == 3 or (width == 4 and _is_numeric(body, 3)):
+    if count == 3 or (count == 4 and _is_numeric(body, 3)):
         number = 3
-    elif width == 4 and len(fractions) == 1:
+    elif count == 4 and len(fractions) == 1:
         number = fractions[0]
     else:
-        raise InputError(f"the table has {width} columns and no header; {_ASK_FOR_COLUMNS}")
+        raise InputError(f"the table has {count} columns and no header; {_ASK_FOR_COLUMNS}")
     return _roles({NUMBER: number, **_triple_columns(body, [c for c in range(4) if c != number])}, 4)
 
 
@@ -182,9 +178,9 @@ def _triple_columns(body: Sequence[Row], columns: Sequence[int]) -> dict[str, in
     return {"head": head, "relation": relation, "tail": tail}
 
 
-def _roles(columns: dict[str, int], width: int) -> tuple[str, ...]:
+def _roles(columns: dict[str, int], count: int) -> tuple[str, ...]:
     by_column = {column: role for role, column in columns.items()}
-    return tuple(by_column.get(column, SKIP) for column in range(width))
+    return tuple(by_column.get(column, SKIP) for column in range(count))
 
 
 def _cells(body: Sequence[Row], column: int) -> list[str]:
@@ -203,15 +199,3 @@ def _holds_json(body: Sequence[Row], column: int) -> bool:
 
 def _is_whole(body: Sequence[Row], column: int) -> bool:
     return all(cell.isdigit() for cell in _cells(body, column))
-
-
-def _key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())
-
-
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))
-
-
-def _width(row: Row) -> int:
-    return max(place for place, cell in enumerate(row, 1) if cell)

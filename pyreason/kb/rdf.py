@@ -10,15 +10,16 @@ from typing import Any, TypeAlias
 from urllib.parse import unquote
 from xml.parsers import expat
 
-import pyarrow as pa
+import numpy as np
 from rdflib import BNode, Graph, Literal, URIRef
 from rdflib.plugins.parsers.notation3 import BadSyntax
 from rdflib.store import Store
 from rdflib.term import Node
 
 from pyreason.errors import InputError
+from pyreason.kb.arrow import text_array
 from pyreason.kb.files import RDF_FORMATS, InputFile, format_suffix
-from pyreason.kb.statements import OTHER_LANGUAGE, statement_table
+from pyreason.kb.statements import OTHER_LANGUAGE, Statements
 from pyreason.kb.summary import FileSummary
 from pyreason.kb.vocabulary import FACT_PROPERTIES, RDF
 
@@ -51,7 +52,7 @@ class _TripleList(Store):
         """The N-Quads parser calls this on the default graph before it starts."""
 
 
-def rdf_statements(file: InputFile, summary: FileSummary, language: str) -> pa.Table:
+def rdf_statements(file: InputFile, summary: FileSummary, language: str) -> Statements:
     syntax = RDF_FORMATS[format_suffix(file.name)]
     # XML declares its own encoding.
     content = file.content(MAX_RDF_MEGABYTES) if syntax == "xml" else file.text(None, MAX_RDF_MEGABYTES).encode()
@@ -64,16 +65,14 @@ def rdf_statements(file: InputFile, summary: FileSummary, language: str) -> pa.T
     relations = _texts((relation for _, relation, _ in kept), blank, summary)
     stated = [properties.get(triple, {}) for triple in kept]
     try:
-        return statement_table(
-            {
-                "head": [nodes[head] for head, _, _ in kept],
-                "relation": [relations[relation] for _, relation, _ in kept],
-                "tail": [nodes[tail] for _, _, tail in kept],
-                "probability": [_number(values.get("probability"), file) for values in stated],
-                "weight": [_number(values.get("weight"), file) for values in stated],
-                "assumed": [str(values.get("assumed")) == "true" for values in stated],
-                "line": [0] * len(kept),
-            }
+        return Statements(
+            heads=text_array([nodes[head] for head, _, _ in kept]),
+            relations=text_array([relations[relation] for _, relation, _ in kept]),
+            tails=text_array([nodes[tail] for _, _, tail in kept]),
+            lines=np.zeros(len(kept), np.uint32),
+            weights=np.array([_number(values.get("weight"), file) for values in stated], float),
+            probabilities=np.array([_number(values.get("probability"), file) for values in stated], float),
+            assumed=np.array([str(values.get("assumed")) == "true" for values in stated], bool),
         )
     except UnicodeEncodeError as error:
         raise InputError(f"{error.object!r} holds half of a surrogate pair", file.place) from error

@@ -1,50 +1,56 @@
 """From statements, as a file spells them, to facts: the names of nodes and relations, and strengths."""
 
 import unicodedata
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pyreason.errors import InputError
-from pyreason.kb.facts import Facts, as_mask
+from pyreason.kb.arrow import as_numpy, is_filled, matches, text_array
+from pyreason.kb.facts import Facts
 from pyreason.kb.files import InputFile
 from pyreason.kb.naming import bare_spelling, known_relation, predicate_name
 from pyreason.kb.relations import CONCEPTNET_RELATIONS
 from pyreason.kb.summary import FileSummary, counted
 
-# NaN stands for a number that is not stated, and line 0 for a format without lines.
-STATEMENT = pa.schema(
-    {
-        "head": pa.string(),
-        "relation": pa.string(),
-        "tail": pa.string(),
-        "weight": pa.float64(),
-        "probability": pa.float64(),
-        "assumed": pa.bool_(),
-        "line": pa.uint32(),
-    }
-)
 OTHER_LANGUAGE = "another language"
 _CONCEPTNET_SHARE = 0.9
 
 
-def statement_table(columns: Mapping[str, Any]) -> pa.Table:
-    size = len(columns["head"])
-    unstated = np.full(size, np.nan)
-    defaults = {"weight": unstated, "probability": unstated, "assumed": np.zeros(size, bool)}
-    return pa.table({**defaults, **columns}, STATEMENT)
+@dataclass(frozen=True)
+class Statements:
+    """NaN stands for a number that is not stated, and line 0 for a format without lines."""
+
+    heads: pa.LargeStringArray
+    relations: pa.LargeStringArray
+    tails: pa.LargeStringArray
+    lines: NDArray[np.uint32]
+    weights: NDArray[np.float64]
+    probabilities: NDArray[np.float64]
+    assumed: NDArray[np.bool_]
+
+    @classmethod
+    def without_numbers(
+        cls, heads: pa.LargeStringArray, relations: pa.LargeStringArray, tails: pa.LargeStringArray, lines: ArrayLike
+    ) -> Self:
+        unstated, assumed = np.broadcast_to(np.nan, len(heads)), np.zeros(len(heads), bool)
+        return cls(heads, relations, tails, np.asarray(lines, np.uint32), unstated, unstated, assumed)
 
 
-def facts_of(statements: pa.Table, file: InputFile, summary: FileSummary, *, is_table: bool) -> Facts:
+def facts_of(batches: Sequence[Statements], file: InputFile, summary: FileSummary, *, is_table: bool) -> Facts:
     """The facts that a file states. Only a table uses `none` as ATOMIC does, or is an extract of ConceptNet."""
-    lines, weights, probabilities = (statements[name].to_numpy() for name in ("line", "weight", "probability"))
-    spellings, relations = _encoded(statements["relation"])
+    lines, weights, probabilities, were_assumed = (
+        np.concatenate([getattr(batch, name) for batch in batches])
+        for name in ("lines", "weights", "probabilities", "assumed")
+    )
+    spellings, relations = _encoded([batch.relations for batch in batches])
     names = _predicate_names(spellings.to_pylist(), relations, lines, file, summary)
-    symbols, nodes = _encoded(pa.chunked_array(statements["head"].chunks + statements["tail"].chunks, pa.string()))
+    symbols, nodes = _encoded([batch.heads for batch in batches] + [batch.tails for batch in batches])
     heads, tails = np.split(nodes, 2)
 
     is_extract = is_table and _is_conceptnet_extract(names, relations)
@@ -52,14 +58,14 @@ def facts_of(statements: pa.Table, file: InputFile, summary: FileSummary, *, is_
     is_conceptnets = [_is_conceptnets(spelling, is_extract) for spelling in spellings.to_pylist()]
     conceptnet = np.array(is_conceptnets, bool)[relations]
 
-    empty = as_mask(pc.equal(symbols, ""))
-    none = as_mask(pc.match_substring_regex(symbols, r"(?i)^none\.?$")) & is_table
-    kept = np.ones(len(statements), bool)
+    empty = ~is_filled(symbols)
+    none = matches(symbols, r"(?i)^none\.?$") & is_table
+    kept = np.ones(len(lines), bool)
     for reason, unwanted in {
         "empty tail": empty[tails],
         "the tail is none": none[tails] & ~conceptnet,
         "empty head": empty[heads],
-        "empty relation": as_mask(pc.equal(spellings, ""))[relations],
+        "empty relation": ~is_filled(spellings)[relations],
         "weight of 0 or less": weights <= 0,
         "probability of 0": probabilities == 0,
     }.items():
@@ -80,7 +86,7 @@ def facts_of(statements: pa.Table, file: InputFile, summary: FileSummary, *, is_
         tails=tails[kept],
         probabilities=probabilities,
         weights=weights,
-        assumed=assumed | statements["assumed"].to_numpy()[kept],
+        assumed=assumed | were_assumed[kept],
         files=np.zeros(summary.facts, np.int32),
         lines=lines[kept],
     )
@@ -116,9 +122,12 @@ def _strengths(
     return np.where(np.isnan(probabilities), np.nan_to_num(np.tanh(weights), nan=1.0), probabilities), weights, assumed
 
 
-def _encoded(column: pa.ChunkedArray) -> tuple[pa.LargeStringArray, NDArray[np.int32]]:
-    encoded = column.cast(pa.large_string()).dictionary_encode().combine_chunks()
-    return encoded.dictionary, encoded.indices.to_numpy()
+def _encoded(columns: list[pa.LargeStringArray]) -> tuple[pa.LargeStringArray, NDArray[np.int32]]:
+    chunks = pa.chunked_array(columns).dictionary_encode().chunks
+    if not chunks:
+        return text_array([]), np.zeros(0, np.int32)
+    # All chunks share one dictionary.
+    return chunks[0].dictionary, np.concatenate([as_numpy(chunk.indices) for chunk in chunks])
 
 
 def _predicate_names(
@@ -166,4 +175,4 @@ def _as_typed(symbols: pa.LargeStringArray) -> pa.LargeStringArray:
         unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
         for text in symbols.filter(accented).to_pylist()
     ]
-    return pc.replace_with_mask(symbols, accented, pa.array(texts, pa.large_string())) if texts else symbols
+    return pc.replace_with_mask(symbols, accented, text_array(texts)) if texts else symbols
