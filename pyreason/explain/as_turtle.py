@@ -1,13 +1,11 @@
 """Answers and proofs as PROV-O. Every node is blank, so exports can be merged.
 
-rdflib quotes the text. Its graph and serializer would take many times as long as the question did.
+Merely importing rdflib would take as long as the question did. Each JSON string is also a string of Turtle.
 """
 
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
+from json import JSONEncoder
 from typing import TYPE_CHECKING
-
-from rdflib import PROV, RDFS, Literal
 
 from pyreason.explain import captions
 from pyreason.explain.outline import ordered_steps, roots_of, rules_of
@@ -20,24 +18,25 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 VOCABULARY = "urn:pyreason:proof:"
+_PROV = "http://www.w3.org/ns/prov#"
+_RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 
-_Quote = Callable[[str], str]
+_quoted = JSONEncoder(ensure_ascii=False).encode
 
 
 def render(answers: "Answers") -> Iterator[str]:
     listed = list(answers)
     steps = ordered_steps(roots_of(listed))
     names = {step: f"_:step{number}" for number, step in enumerate(steps)}
-    quote = cache(_quoted)
-    yield f"@prefix : <{VOCABULARY}> .\n@prefix prov: <{PROV}> .\n@prefix rdfs: <{RDFS}> .\n\n"
+    yield f"@prefix : <{VOCABULARY}> .\n@prefix prov: <{_PROV}> .\n@prefix rdfs: <{_RDFS}> .\n\n"
     yield _described("_:pyreason", "a prov:SoftwareAgent", 'rdfs:label "pyreason"')
     yield _question(answers)
     for rank, answer in enumerate(listed, 1):
-        yield _described(f"_:answer{rank}", *_answer_properties(rank, answer, names, quote))
+        yield _described(f"_:answer{rank}", *_answer_properties(rank, answer, names))
     for step, name in names.items():
-        yield _described(name, *_step_properties(step, quote), *_derivation(step, names))
+        yield _described(name, *_step_properties(step), *_derivation(step, names))
     for clause in rules_of(steps):
-        text, source = f"prov:value {quote(clause.text)}", _source(clause.source, quote)
+        text, source = f"prov:value {_quoted(clause.text)}", _source(clause.source)
         yield _described(f"_:rule{clause.number}", "a prov:Plan, prov:Entity", text, source)
 
 
@@ -56,9 +55,9 @@ def _question(answers: "Answers") -> str:
     )
 
 
-def _answer_properties(rank: int, answer: "Answer", names: dict[Step, str], quote: _Quote) -> Iterator[str]:
+def _answer_properties(rank: int, answer: "Answer", names: dict[Step, str]) -> Iterator[str]:
     yield "a prov:Entity, :Answer"
-    yield f"rdfs:label {quote(term_text(answer.goal))}"
+    yield f"rdfs:label {_quoted(term_text(answer.goal))}"
     yield f"prov:wasGeneratedBy _:question ; :rank {rank} ; :score {_double(answer.score)}"
     if answer.plausibility is not None:
         yield f":plausibility {_double(answer.plausibility)}"
@@ -66,8 +65,8 @@ def _answer_properties(rank: int, answer: "Answer", names: dict[Step, str], quot
         yield f":lowBound {_double(answer.bounds[0])} ; :highBound {_double(answer.bounds[1])}"
     for variable, term in answer.bindings.items():
         value = plain_value(term)
-        written = quote(value) if isinstance(value, str) else _double(value) if isinstance(value, float) else value
-        yield f":binding [ :variable {quote(variable)} ; prov:value {written} ]"
+        written = _quoted(value) if isinstance(value, str) else _double(value) if isinstance(value, float) else value
+        yield f":binding [ :variable {_quoted(variable)} ; prov:value {written} ]"
     for proof in answer.proofs:
         root = names[proof.root]
         yield f"prov:wasDerivedFrom {root}"
@@ -76,18 +75,18 @@ def _answer_properties(rank: int, answer: "Answer", names: dict[Step, str], quot
         yield (
             f"prov:qualifiedInfluence [ a prov:Influence ; :without {_double(influence.without)} ; "
             f":ifCertain {_double(influence.if_certain)} ; :exact {'true' if influence.exact else 'false'} ; "
-            f"prov:influencer [ {' ; '.join(_step_properties(influence.step, quote))} ] ]"
+            f"prov:influencer [ {' ; '.join(_step_properties(influence.step))} ] ]"
         )
 
 
-def _step_properties(step: Step, quote: _Quote) -> Iterator[str]:
+def _step_properties(step: Step) -> Iterator[str]:
     yield f"a prov:Entity, :{step.kind.capitalize()}Step"
-    yield f"rdfs:label {quote(term_text(step.goal))}"
+    yield f"rdfs:label {_quoted(term_text(step.goal))}"
     yield f":probability {_double(step.probability)}"
     if step.energy is not None:
         yield f":energy {_double(step.energy)}"
     if step.source:
-        yield _source(step.source, quote)
+        yield _source(step.source)
 
 
 def _derivation(step: Step, names: dict[Step, str]) -> Iterator[str]:
@@ -103,16 +102,12 @@ def _derivation(step: Step, names: dict[Step, str]) -> Iterator[str]:
         yield f"prov:wasGeneratedBy [ a prov:Activity ; {' ; '.join(activity)} ]"
 
 
-def _source(source: str, quote: _Quote) -> str:
-    return f"prov:atLocation [ a prov:Location ; rdfs:label {quote(source)} ]"
+def _source(source: str) -> str:
+    return f"prov:atLocation [ a prov:Location ; rdfs:label {_quoted(source)} ]"
 
 
 def _described(subject: str, *properties: str) -> str:
     return f"{subject} " + " ;\n    ".join(properties) + " .\n\n"
-
-
-def _quoted(text: str) -> str:
-    return Literal(text).n3()
 
 
 def _double(number: float) -> str:
