@@ -83,7 +83,8 @@ class ClauseShapes:
                 end = second if first == end else first
             if isinstance(other, Var):
                 is_weak = any(has_functor(argument, "~", 1) for argument in named[1].args)
-                for unless in (None, 2 * relation, 2 * relation + 1):
+                # A default that reads the very facts that it wants missing contradicts itself, which counting misses.
+                for unless in {None, 2 * relation, 2 * relation + 1} - {links[0], links[-1] ^ 1}:
                     yield Rule(relation, Chain(tuple(links), is_weak), clause.weight, None, unless)
             elif isinstance(other, str) and (constant := self._nodes.find(other)) is not None:
                 node = self._nodes.find(end) if isinstance(end, str) else ANY

@@ -83,6 +83,12 @@ class Graph:
     def keeping(self, rows: Ints | Flags) -> "Graph":
         return Graph(self.node_count, self.relations, self.facts.take(rows), self.probabilities[rows], self.trust[rows])
 
+    def knowing(self, *more: Triples) -> "Graph":
+        """With more facts, and all of them certain."""
+        facts = Triples(*map(np.concatenate, zip(self.facts, *more, strict=True)))
+        certain = np.ones(len(facts.heads))
+        return Graph(self.node_count, self.relations, facts, certain, certain)
+
     @cached_property
     def edge_probabilities(self) -> Floats:
         return self.probabilities[self.edge_facts]

@@ -48,10 +48,7 @@ def read_held_out(kb: KnowledgeBase, test: File, known: Sequence[File], columns:
     for texts, names, facts, _ in tables:
         ids, numbers = nodes.ids(texts), np.array([relations.index(name) for name in names])
         parts.append(Triples(ids[facts.heads], numbers[facts.relations], ids[facts.tails]))
-    everything = Triples(*map(np.concatenate, zip(graph.facts, *parts, strict=True)))
-    certain = np.ones(len(everything.heads))
-    truths = Graph(len(nodes), relations, everything, certain, certain)
-    return HeldOut(nodes, graph, parts[0], truths, tables[0].left_out)
+    return HeldOut(nodes, graph, parts[0], graph.knowing(*parts), tables[0].left_out)
 
 
 def _read(file: File, kb: KnowledgeBase, columns: str | None) -> _Table:

@@ -1,5 +1,6 @@
 """Any rule program as a scorer."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +11,8 @@ from pyreason.language.terms import Predicate, Var
 from pyreason.learning.clauses import ClauseShapes, link_goal
 from pyreason.learning.graph import Graph
 from pyreason.learning.nodes import Nodes
+from pyreason.learning.ranks import Block
+from pyreason.learning.rules import Rule
 from pyreason.learning.scoring import RuleScorer, Scorer, Scores
 from pyreason.learning.walking import Walker
 from pyreason.learning.weak_steps import WeakSteps
@@ -18,15 +21,46 @@ if TYPE_CHECKING:
     from pyreason.reasoner import Reasoner
 
 _GOALS_AT_ONCE = 16
+_SETTLED_RANKS = 100
 _ANSWER = Var("X")
 
 
 def program_scorer(reasoner: "Reasoner", nodes: Nodes, graph: Graph) -> Scorer:
     """Mined rules are counted as they were when they were fitted. Any other program is asked."""
     rules = ClauseShapes(nodes, graph.relations).rules_of(reasoner.program)
-    if rules is None:
-        return _AskingScorer(reasoner, nodes, graph)
-    return RuleScorer(Walker(graph, WeakSteps(graph, nodes, reasoner.matching)), rules)
+    return _AskingScorer(reasoner, nodes, graph) if rules is None else _CountingScorer(reasoner, nodes, graph, rules)
+
+
+class _CountingScorer(RuleScorer):
+    def __init__(self, reasoner: "Reasoner", nodes: Nodes, graph: Graph, rules: Sequence[Rule]) -> None:
+        super().__init__(Walker(graph, WeakSteps(graph, nodes, reasoner.matching)), rules)
+        self._reasoner = reasoner
+        self._nodes = nodes
+        self._relations = graph.relations
+        self._is_exact = (graph.probabilities == 1).all() and not any(rule.is_weak for rule in rules)
+
+    def settled(self, block: Block, known: Graph) -> Scores:
+        """Where an answer's bounds overlap a rival's, the engine gives both probabilities, if it can do so exactly."""
+        if self._is_exact:
+            return self(block.sources, block.link)
+        scores, lows, highs = self.bounded(block.sources, block.link)
+        for place, target in zip(block.places.tolist(), block.targets.tolist(), strict=True):
+            low, high, source = lows[place], highs[place], block.sources[place : place + 1]
+            answers = known.edges.targets[known.leaving(source, block.link)[1]]
+            rivals = np.setdiff1d(np.flatnonzero(high >= low[target]), answers) if high[target] else answers[:0]
+            close = np.append(rivals[low[rivals] <= high[target]], target)
+            if len(close) > 1 and len(rivals) < _SETTLED_RANKS and (low[close] < high[close]).any():
+                texts = self._nodes.texts(source)[0], self._nodes.texts(close)
+                scores[place, close] = self._exact(block.link, *texts, scores[place, close])
+        return scores
+
+    def _exact(self, link: int, source: str, targets: list[str], counted: Scores) -> Scores:
+        goals = [link_goal(self._relations, link, source, target) for target in targets]
+        for place, answers in enumerate(self._reasoner.ask_many(goals, proofs=0)):
+            if answers and answers[0].bounds is None:
+                counted[place] = answers[0].score
+        # Equal probabilities must tie, in whatever order they were added up.
+        return counted.round(13)
 
 
 class _AskingScorer:

@@ -1,12 +1,12 @@
 """Where a scorer ranks true answers."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from pyreason.arrays import Floats, Ints, distinct
 from pyreason.learning.graph import Edges, Graph
-from pyreason.learning.scoring import Scorer
+from pyreason.learning.scoring import Scorer, Scores
 from pyreason.progress import progress_bar
 
 _SCORES_AT_ONCE = 1 << 23
@@ -20,6 +20,13 @@ class Block(NamedTuple):
     rows: Ints
     places: Ints
     targets: Ints
+
+
+@runtime_checkable
+class Estimating(Protocol):
+    """A scorer whose scores are close, and which can make exact those that decide a block's ranks."""
+
+    def settled(self, block: Block, known: Graph) -> Scores: ...
 
 
 def blocks_of(queries: Edges, node_count: int) -> list[Block]:
@@ -43,7 +50,7 @@ def block_ranks(scorer: Scorer, block: Block, known: Graph) -> tuple[Floats, Int
     Nodes that tie share the mean of their ranks.
     """
     link, sources, _, places, targets = block
-    scores = scorer(sources, link)
+    scores = scorer.settled(block, known) if isinstance(scorer, Estimating) else scorer(sources, link)
     own = scores[places, targets]
     asked, edges = known.leaving(sources, link)
     scores[asked, known.edges.targets[edges]] = -np.inf

@@ -71,3 +71,7 @@ class Rule:
     weight: float
     record: Record | None = field(default=None, compare=False)
     unless: int | None = None
+
+    @property
+    def is_weak(self) -> bool:
+        return isinstance(self.body, Chain) and self.body.weak

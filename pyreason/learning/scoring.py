@@ -1,9 +1,8 @@
 """Scores every node as the answer to a query, by mined rules."""
 
-import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -32,25 +31,53 @@ class RuleScorer:
         self._anchor_weights = np.array([rule.weight for rule in rules if isinstance(rule.body, Anchor)])
 
     def __call__(self, sources: Ints, link: int) -> Scores:
-        graph = self._walker.graph
-        sums = np.zeros(len(sources) * graph.node_count)
-        queries, edges = graph.leaving(sources, link)
-        stored = Groundings(queries, graph.edges.targets[edges], graph.edge_probabilities[edges])
-        for weights, found in itertools.chain([(1.0, stored)], self.groundings(sources, link)):
-            np.add.at(sums, found.queries * graph.node_count + found.targets, surprise(weights * found.probabilities))
-        cells = np.flatnonzero(sums)
-        sums[cells] = -np.expm1(-sums[cells])
-        return sums.reshape(len(sources), -1)
+        cells, (sums,) = self._sums(sources, link, lambda weights, chances: [surprise(weights * chances)])
+        return self._table(len(sources), cells, -np.expm1(-sums))
 
-    def groundings(self, sources: Ints, link: int) -> Iterator[tuple[float | Floats, Groundings]]:
-        """With the weights of their rules."""
+    def bounded(self, sources: Ints, link: int) -> tuple[Scores, Scores, Scores]:
+        """The scores, then a low and a high bound of the true probabilities, whatever facts the groundings share.
+
+        An answer fails with the chance `exp(-s)`, where `s` adds the strengths of the groundings that hold. That is
+        convex, so its mean lies between its value at the mean of `s`, and its mean if `s` were all or nothing.
+        """
+
+        def terms(weights: Floats, chances: Floats) -> list[Floats]:
+            return [surprise(weights * chances), surprise(weights) * chances, surprise(weights)]
+
+        cells, (sums, expected, most) = self._sums(sources, link, terms)
+        scores, low, high = -np.expm1(-sums), -np.expm1(-most) * expected / most, -np.expm1(-expected)
+        low, high = (np.where(scores - low < 1e-12, scores, bound) for bound in (low, high))
+        table = partial(self._table, len(sources), cells)
+        return table(scores), table(low), table(high)
+
+    def _sums(self, sources: Ints, link: int, terms: Callable[[Floats, Floats], list[Floats]]) -> tuple[Ints, Floats]:
+        """The cells that some grounding reaches, and for each term its sums over their groundings."""
+        width = self._walker.graph.node_count
+        sums = np.zeros((len(terms(np.empty(0), np.empty(0))), len(sources) * width))
+        for weights, found in self._groundings(sources, link):
+            for own, values in zip(
+                sums, terms(np.broadcast_to(weights, len(found.queries)), found.probabilities), strict=True
+            ):
+                np.add.at(own, found.queries * width + found.targets, values)
+        cells = np.flatnonzero(sums[0])
+        return cells, sums[:, cells]
+
+    def _table(self, row_count: int, cells: Ints, values: Floats) -> Scores:
+        table = np.zeros((row_count, self._walker.graph.node_count))
+        table.put(cells, values)
+        return table
+
+    def _groundings(self, sources: Ints, link: int) -> Iterator[tuple[float | Floats, Groundings]]:
+        """With the weights of their rules. A stored answer is a grounding too."""
+        graph = self._walker.graph
+        queries, edges = graph.leaving(sources, link)
+        yield 1.0, Groundings(queries, graph.edges.targets[edges], graph.edge_probabilities[edges])
         for chain, rule in self._chains[link // 2]:
             for found in self._walker.chain(sources, chain.along(link)):
-                if rule.unless is None:
-                    yield rule.weight, found
-                else:
+                if rule.unless is not None:
                     ends = sources[found.queries] if rule.unless == link else found.targets
-                    yield rule.weight * self._vacancy(rule.unless)[ends], found
+                    found = found._replace(probabilities=found.probabilities * self._vacancy(rule.unless)[ends])
+                yield rule.weight, found
         for rules, found in self._walker.anchors(sources, link, self._anchors):
             yield self._anchor_weights[rules], found
 

@@ -9,9 +9,10 @@ from problog.program import PrologString
 from pyreason import Compound, InputError, MatchSettings, MiningSettings, Reasoner, Var
 from pyreason.language.writing import term_text
 from pyreason.learning.clauses import ClauseShapes, link_goal
-from pyreason.learning.graph import Graph
+from pyreason.learning.graph import Edges, Graph, Triples
 from pyreason.learning.nodes import Nodes
 from pyreason.learning.programs import program_scorer
+from pyreason.learning.ranks import filtered_ranks
 from pyreason.learning.scoring import RuleScorer
 
 
@@ -75,11 +76,34 @@ def test_mined_rules_are_scored_as_ask_answers_them(tmp_path, seed):
     np.testing.assert_allclose(counted, asked, atol=1e-9)
 
 
-def test_uncertain_facts_are_overrated_only_slightly(tmp_path):
-    kb = imported(tmp_path, tangle(0, count=50, weighted=True))
-    counted, asked = counted_and_asked(Reasoner(kb=kb, source=Reasoner(kb=kb).learn(MiningSettings(max_rules=8)).text))
-    assert ((counted > 0) == (asked > 0)).all()
-    assert -1e-9 < (counted - asked).min() < (counted - asked).max() < 0.05
+def test_groundings_that_share_uncertain_facts_rank_as_ask_ranks_them(tmp_path):
+    rules = """
+        0.9::p(X, Y) :- stored(q(X, A)), stored(r(A, Y)), X \\== A, X \\== Y, A \\== Y.
+        0.8::p(X, Y) :- stored(q(X, A)), stored(p(Y, A)), X \\== A, X \\== Y, A \\== Y.
+        0.7::p(X, Y) :- stored(p(X, A)), stored(q(A, Y)), X \\== A, X \\== Y, A \\== Y.
+        0.6::p(X, Y) :- stored(r(X, Y)), X \\== Y, \\+ stored(p(X, _)).
+    """
+    reasoner = Reasoner(kb=imported(tmp_path, tangle(0, count=90, weighted=True)), source=rules)
+    counted, asked = counted_and_asked(reasoner)
+    nodes, graph = Nodes(reasoner.kb), Graph.of(reasoner.kb)
+    scorer = program_scorer(reasoner, nodes, graph)
+    for link in range(graph.link_count):
+        _, low, high = scorer.bounded(np.arange(len(nodes)), link)
+        assert (low - 1e-9 <= asked[link]).all() and (asked[link] <= high + 1e-9).all()
+    links, sources, targets = np.nonzero(asked)
+    everything = Edges(sources, links, targets)
+    queries = everything.take(np.flatnonzero(~graph.holds(everything))[::5])
+    known = joined(graph, queries)
+    by_count, by_ask = (
+        filtered_ranks(lambda sources, link, own=own: own[link, sources].round(13), queries, known, "")
+        for own in (counted, asked)
+    )
+    assert filtered_ranks(scorer, queries, known, "").tolist() == by_ask.tolist() != by_count.tolist()
+
+
+def joined(graph, edges):
+    ends = np.where(edges.links % 2, (edges.targets, edges.sources), (edges.sources, edges.targets))
+    return graph.knowing(Triples(ends[0], edges.links // 2, ends[1]))
 
 
 def test_weak_rules_are_mined_and_scored_as_ask_answers_them(tmp_path):
@@ -103,6 +127,7 @@ def test_weak_rules_are_mined_and_scored_as_ask_answers_them(tmp_path):
         "0.5::spouse(X, Y) :- stored(spouse(Y, ~X)), X \\== Y.",
         "0.5::spouse(X, X) :- stored(parent(X, X)), X \\== X.",
         "0.5::spouse(X, Y) :- stored(parent(X, A)), stored(parent(B, Y)), X \\== A, X \\== Y, A \\== Y.",
+        "0.5::spouse(X, Y) :- stored(spouse(X, Y)), X \\== Y, \\+ stored(spouse(X, _)).",
         "0.5::speaks(X, english) :- stored(speaks(X, _)), X \\== english.",
         "0.5::speaks(X, english) :- stored(lives_in(X, X)), X \\== english.",
     ],
