@@ -24,6 +24,8 @@ from pyreason.commands.verify import verify
 from pyreason.commands.why_not import why_not
 from pyreason.errors import OverBudget, PyreasonError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 class BadInput(click.ClickException):
     exit_code = 2
@@ -80,5 +82,7 @@ def main() -> None:
     """Reason over commonsense knowledge with Prolog rules, weak unification and proofs."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Terms and proofs have no cycles, and the usual threshold spends a quarter of a large question looking for some.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # Python's last collections, over all that was imported, would take a tenth of a cold question's time.
     atexit.register(gc.freeze)

@@ -123,3 +123,34 @@ def test_a_weighted_grammar_rule():
 def test_an_answer_with_a_constraint_left_is_refused():
     with pytest.raises(InputError, match=r"the answer q\(_\) still has a constraint"):
         Reasoner(source="q(X) :- dif(X, 2).").ask("q(X)")
+
+
+@pytest.fixture
+def over_ring(cli, tmp_path):
+    """Enough facts for a loop over them to have the relation copied midway."""
+    rows = [f"n{i}\tlink\tn{(i + step) % 60}\t{[1, 0.5, 0.25][(i + step) % 3]}\n" for i in range(60) for step in (1, 7)]
+    (tmp_path / "ring.tsv").write_text("".join(rows))
+    assert cli("kb", "import", tmp_path / "ring.tsv", "--kb", tmp_path / "ring").exit_code == 0
+    return lambda source: Reasoner(kb=tmp_path / "ring", source=source)
+
+
+@pytest.mark.parametrize("lookup", ["link(X, Y)", "link(Y, X)", "stored(link(X, Y))", "link(X, Y), \\+ link(Y, n8)"])
+@pytest.mark.parametrize("more", ["", "0.5::link(n50, far).", "link(X, far) :- stored(link(X, n1))."])
+def test_a_loop_over_stored_facts_gives_what_the_chainer_gives(over_ring, lookup, more):
+    loop = "between(0, 59, N), atom_concat(n, N, X)"
+    listed = "".join(f"node(n{number}). " for number in range(60))
+    in_prolog, in_datalog = (over_ring(f"{listed}{more} p(X, Y) :- {nodes}, {lookup}.") for nodes in (loop, "node(X)"))
+    found = in_prolog.ask("p(X, Y)")
+    assert scores(found) == {str(answer.goal): answer.score for answer in in_datalog.ask("p(X, Y)")}
+    assert in_prolog.verify(found)
+
+
+def test_a_long_loop_that_asks_what_is_possible_needs_little_memory(over_ring):
+    reasoner = over_ring(
+        "count([], N, N).\n"
+        "count([I|Is], A, N) :- atom_concat(n, I, X), (possibly(link(X, _)) -> B is A + 1 ; B = A), count(Is, B, N).\n"
+        "total(N) :- numlist(1, 10000, Is), count(Is, 0, N)."
+    )
+    answers = reasoner.ask("total(N)", memory=200, proofs=0)
+    assert answers.complete
+    assert scores(answers) == {"total(59)": 1}

@@ -45,7 +45,8 @@ class Trait(Flag):
 class _Summary:
     traits: Trait = Trait.NONE
     clauses: list[Outline] = field(default_factory=list)
-    callees: dict[Predicate, None] = field(default_factory=dict)
+    callees: dict[Predicate, Trait] = field(default_factory=dict)
+    """For each, which of its traits reach this predicate."""
 
 
 class Analysis:
@@ -91,15 +92,16 @@ class Analysis:
     def _note(self, head: Term, body: Term, summary: _Summary, is_grammar: bool = False) -> None:
         calls = [] if body == "true" else list(self._finder.calls(body))
         summary.clauses.append(Outline(head, calls, is_grammar))
-        for goal, _ in calls:
+        for goal, _, is_settled in calls:
+            felt = ~Trait.UNCERTAIN if is_settled else ~Trait.NONE
             if isinstance(goal, Var):
-                summary.traits |= Trait.UNCERTAIN if self._is_wary else Trait.NONE
+                summary.traits |= Trait.UNCERTAIN & felt if self._is_wary else Trait.NONE
             elif (predicate := predicate_of(goal)) in self._summaries:
-                summary.callees[predicate] = None
+                summary.callees[predicate] = summary.callees.get(predicate, Trait.NONE) | felt
                 if has_marks(goal) and not self._rule_base.has_own_tilde:
-                    summary.traits |= Trait.UNCERTAIN
+                    summary.traits |= Trait.UNCERTAIN & felt
             else:
-                summary.traits |= _trait_of_builtin(predicate)
+                summary.traits |= _trait_of_builtin(predicate) & felt
                 if predicate.name in _ASSERTING and predicate.arity == 1:
                     self._note_assertion(arguments(goal)[0])
 
@@ -118,8 +120,9 @@ class Analysis:
         if group[0] in self.kinds:
             return
         members, traits = set(group), Trait.NONE
-        for predicate in (*group, *(callee for member in group for callee in self.callees(member))):
-            traits |= self._summaries[predicate].traits
+        for member in group:
+            for predicate, felt in [(member, ~Trait.NONE), *self._summaries[member].callees.items()]:
+                traits |= self._summaries[predicate].traits & felt
         clauses = [clause for member in group for clause in self._summaries[member].clauses]
         calls = [call for clause in clauses for call in clause.calls]
         inner = [call for call in calls if not isinstance(call.goal, Var) and predicate_of(call.goal) in members]

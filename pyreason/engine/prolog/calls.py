@@ -14,6 +14,8 @@ class Call(NamedTuple):
     """A variable where it is known only at run time."""
     is_guarded: bool
     """Whether the caller needs all its answers, or only the first: it stands under a negation, `findall` or `->`."""
+    is_settled: bool
+    """Whether it stands under `possibly`, so that its uncertainty does not reach the caller."""
 
 
 class CallFinder:
@@ -25,13 +27,14 @@ class CallFinder:
 
     def calls(self, body: Term) -> Iterator[Call]:
         """Left to right, with each construct before the goals in it. Commas and semicolons are left out."""
-        pending = [Call(body, False)]
+        pending = [Call(body, False, False)]
         while pending:
-            call = goal, is_guarded = pending.pop()
+            call = goal, is_guarded, is_settled = pending.pop()
             if not (has_functor(goal, ",", 2) or has_functor(goal, ";", 2)):
                 yield call
             if isinstance(goal, Compound) and not self._is_defined(predicate_of(goal)):
-                inner = [Call(part, is_guarded or guards) for part, guards in self._inner(goal)]
+                is_settled |= has_functor(goal, "possibly", 1)
+                inner = [Call(part, is_guarded or guards, is_settled) for part, guards in self._inner(goal)]
                 pending += reversed(inner)
 
     def _inner(self, goal: Compound) -> list[tuple[Term, bool]]:

@@ -1,5 +1,6 @@
 """A job, and the answers to what it asks of Python."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,14 +10,28 @@ from pyreason.budget import BudgetSpent
 from pyreason.engine.chainer import Chainer
 from pyreason.engine.planning import unknown_predicate
 from pyreason.engine.prolog.code import Code
+from pyreason.engine.prolog.declarations import has_marks
 from pyreason.engine.prolog.job import Job, Purpose
 from pyreason.engine.prolog.log import Log
 from pyreason.engine.prolog.wire import decoded
 from pyreason.errors import InputError
-from pyreason.language.terms import Compound, Predicate, Term, Var, has_functor, is_ground, predicate_of, unmarked
+from pyreason.language.terms import (
+    Compound,
+    Predicate,
+    Term,
+    Var,
+    arguments,
+    has_functor,
+    is_ground,
+    predicate_of,
+    unmarked,
+)
 from pyreason.language.writing import term_text
 
 Subquery = Callable[[Term, Sequence[Term]], list[tuple[Term, float]]]
+
+_ROWS_PER_CALL = 100
+_FEW_CALLS = 16
 
 
 class MetUncertainty(Exception):
@@ -30,6 +45,7 @@ class Session:
         self.job = Job(code.module, purpose, chainer.budget)
         self._chainer = chainer
         self._subquery = subquery
+        self._lookups: Counter[Predicate] = Counter()
 
     def run(self, command: Term) -> Any:
         """The value of a command, or what it had found when a budget ran out."""
@@ -73,8 +89,32 @@ class Session:
     def _chained(self, goal: Term) -> Term:
         if has_functor(goal, "stored", 1) and predicate_of(goal.args[0]) not in self._chainer.plan.known:
             raise InputError(f"stored/1 needs a goal on a predicate that has facts, not {term_text(goal.args[0])}")
+        if (relation := self._relation_worth_copying(goal)) is not None:
+            return self._copy_of(relation)
         solutions = self._chainer.solve(_flattened(goal))
         return self._with_items(solutions.goals(np.arange(len(solutions.nodes))), solutions.nodes.tolist())
+
+    def _relation_worth_copying(self, goal: Term) -> str | None:
+        """A stored relation that Prolog reads whole, or in a loop whose calls have cost about as much as a copy."""
+        facts, is_stored = self._chainer.plan.facts, has_functor(goal, "stored", 1)
+        lookup = arguments(goal)[0] if is_stored else goal
+        name, arity = predicate = predicate_of(lookup)
+        if arity != 2 or name not in facts.kb.relations or self._chainer.soft or has_marks(lookup):
+            return None
+        self._lookups[predicate] += 1
+        wants_all = len({argument for argument in arguments(lookup) if isinstance(argument, Var)}) == 2
+        if not wants_all and self._lookups[predicate] < _FEW_CALLS + len(facts.kb.relations[name]) / _ROWS_PER_CALL:
+            return None
+        clauses = facts.program.definitions.get(predicate, ())
+        return None if any(clause.is_plain_fact or not is_stored for clause in clauses) else name
+
+    def _copy_of(self, relation: str) -> Term:
+        kb = self._chainer.plan.facts.kb
+        rows = slice(kb.relations[relation].start, kb.relations[relation].stop)
+        heads, tails = (tuple(kb.symbols.texts(column[rows].tolist())) for column in (kb.heads, kb.tails))
+        chances = kb.probabilities[rows]
+        kinds = np.select([chances == 1, chances > 0], ["x", "u"], "never").tolist()
+        return Compound("relation", (~rows.start, heads, tails, tuple(kinds)))
 
     def _with_items(self, terms: Sequence[Term], nodes: list[int]) -> Term:
         if self._chainer.cut_short is not None:
