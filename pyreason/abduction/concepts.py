@@ -76,6 +76,9 @@ class ConceptFinder:
             for (given, *others), opening in zip(texts, openings, strict=True)
         ]
 
+    def mentions(self, doc: "Doc") -> Mentions:
+        return self._mentions(doc, 0)
+
     def _mentions(self, doc: "Doc", start: int) -> Mentions:
         """Of the text from the character `start` on."""
         tokens = [token for token in doc if token.idx >= start and not (token.is_punct or token.is_space)]
