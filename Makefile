@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint setup
+.PHONY: demo test lint wheel-test setup
 
 demo: setup
 	$(BIN)/pyreason ask "has_property(novel, X)" --limit 3
@@ -14,11 +14,15 @@ lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
+
+wheel-test: setup
+	@PYTHON="$(PYTHON)" sh scripts/test-wheel.sh
 
 setup: .venv/installed
 	@sh scripts/install-swipl.sh
 	@sh scripts/install-english.sh || echo "Going on without it: only choose and eval qa need it."
 
 .venv/installed: setup.cfg pyproject.toml
-	@PYTHON="$(PYTHON)" sh scripts/install-package.sh
+	@PYTHON="$(PYTHON)" sh scripts/install-package.sh .venv -e '.[dev]'
 	@touch $@
