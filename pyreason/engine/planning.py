@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from weakref import WeakKeyDictionary, WeakSet
 
 from pyreason.components import strong_components
 from pyreason.engine.datalog.lookups import copying_rule, lookup_relation
@@ -61,11 +62,12 @@ class Plan:
         self.relations: dict[Predicate, Relation] = {}
         self._is_builtin = is_builtin
         self._lookups: dict[Predicate, Relation] = {}
-        self._prolog_only: set[Relation] = set()
-        self._faults: dict[Relation, InputError] = {}
+        # Held weakly, since each question adds relations.
+        self._prolog_only: WeakSet[Relation] = WeakSet()
+        self._faults: WeakKeyDictionary[Relation, InputError] = WeakKeyDictionary()
         self._unknown = Relation("$unknown", 0)
         self._translator = Translator(self._called, self._looked_up, self.known.__contains__)
-        self._judged: set[Relation] = set()
+        self._judged: WeakSet[Relation] = WeakSet()
         self._add_definitions()
 
     @cached_property
@@ -145,7 +147,7 @@ class Plan:
             calls = [call for relation in component for rule in relation.rules for call in rule.calls]
             inner = [call for call in calls if call.relation in members]
             reached = [*component, *(call.relation for call in calls)]
-            if any(call.role != "premise" for call in inner) or not self._prolog_only.isdisjoint(reached):
+            if any(call.role != "premise" for call in inner) or any(map(self._prolog_only.__contains__, reached)):
                 self._prolog_only.update(component)
             if fault := next((self._faults[other] for other in reached if other in self._faults), None):
                 self._faults.update(dict.fromkeys(component, fault))

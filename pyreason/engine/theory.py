@@ -20,6 +20,8 @@ from pyreason.proofs.facts import StoredFacts
 if TYPE_CHECKING:
     from pyreason.engine.prolog.code import Code, Variant
 
+_KEPT_QUESTIONS = 256
+
 
 class Question(NamedTuple):
     relation: Relation
@@ -62,6 +64,8 @@ class Theory:
         relation = self.plan.question(shape, given, found)
         if relation is None:
             return None
+        if len(self._questions) >= _KEPT_QUESTIONS:
+            self._questions, self._procedures = {}, {}
         return self._questions.setdefault(shape, Question(relation, (*given, *found)))
 
     def procedures(self, soft: bool, rewrites: Rewrites) -> Procedures:

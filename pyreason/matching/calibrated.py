@@ -20,7 +20,7 @@ from pyreason.matching.settings import CALIBRATED_THRESHOLD, MAX_TEXT_LENGTH, Pa
 NETWORK_FILE = DATA_FOLDER / "network.json"
 # Different texts never match as well as equal ones, which come first among answers.
 HIGHEST_SCORE = 0.99
-_KEPT_PHRASES = 20_000
+_KEPT_PHRASES = 8_000
 
 
 class Comparer:

@@ -11,7 +11,7 @@ from pyreason.matching.probes import DATA_FOLDER
 
 WORDS_FILE = DATA_FOLDER / "words.npz"
 PARTS_OF_SPEECH = "nvar"
-_KEPT_WORDS = 100_000
+_KEPT_WORDS = 20_000
 # About this share of a word's uses are in any one inflected form.
 _INFLECTED_SHARE = 0.3
 _LEAST_WEIGHT = 0.05

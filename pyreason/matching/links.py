@@ -15,7 +15,7 @@ from pyreason.matching.probes import DATA_FOLDER
 LINKS_FILE = DATA_FOLDER / "links.npz"
 # Weaker links give a reason, but do not pair words.
 LEAST_SCORE = 0.08
-_KEPT = 100_000
+_KEPT = 20_000
 _LEAST_SYNONYM = 0.6
 _MOST_SYNONYMS = 8
 _SHORTEST_MISSPELT = 5
