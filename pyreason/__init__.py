@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from pyreason.abduction.questions import Question
     from pyreason.abduction.settings import ChoiceSettings
     from pyreason.answers import Answer, Answers
+    from pyreason.distill.settings import StudentSettings
+    from pyreason.distill.student import Student
+    from pyreason.distill.training import train_student
     from pyreason.errors import InputError, OverBudget, PyreasonError, SetupError
     from pyreason.language.terms import Compound, String, Var
     from pyreason.learning.settings import MiningSettings, TrainingSettings
@@ -33,9 +36,12 @@ __all__ = [
     "SetupError",
     "Step",
     "String",
+    "Student",
+    "StudentSettings",
     "TrainingSettings",
     "Var",
     "Verdict",
+    "train_student",
 ]
 
 # Each is imported when it is first used, so that `pyreason --help` does not wait for NumPy.
@@ -44,6 +50,9 @@ _MODULES = MappingProxyType(
         "abduction.questions": ("Question",),
         "abduction.settings": ("ChoiceSettings",),
         "answers": ("Answer", "Answers"),
+        "distill.settings": ("StudentSettings",),
+        "distill.student": ("Student",),
+        "distill.training": ("train_student",),
         "errors": ("InputError", "OverBudget", "PyreasonError", "SetupError"),
         "language.terms": ("Compound", "String", "Var"),
         "learning.settings": ("MiningSettings", "TrainingSettings"),

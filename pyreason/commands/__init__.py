@@ -11,12 +11,14 @@ import click
 from pyreason.commands.ask import ask
 from pyreason.commands.choose import choose
 from pyreason.commands.complete import complete
+from pyreason.commands.distill import distill
 from pyreason.commands.evaluate import evaluate
 from pyreason.commands.kb import kb
 from pyreason.commands.label import label
 from pyreason.commands.learn import learn
 from pyreason.commands.lint import lint
 from pyreason.commands.match import match
+from pyreason.commands.predict import predict
 from pyreason.commands.shell import shell
 from pyreason.commands.train import train
 from pyreason.commands.train_generator import train_generator
@@ -63,12 +65,14 @@ class _Commands(click.Group):
         ask,
         choose,
         complete,
+        distill,
         evaluate,
         kb,
         label,
         learn,
         lint,
         match,
+        predict,
         shell,
         train,
         train_generator,

@@ -1,0 +1,88 @@
+"""The networks that turn the token vectors of two texts into features of the pair."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from pyreason.distill.batches import PADDING
+from pyreason.distill.readers import lstm_states
+
+_HIDDEN = 128
+FEATURES = 4 * _HIDDEN
+
+
+class Side(NamedTuple):
+    """One text of each pair. `is_word` leaves out padding and marks such as [CLS]. `centres` are of length 1."""
+
+    tokens: Tensor
+    vectors: Tensor
+    is_word: Tensor
+    centres: Tensor
+
+    @property
+    def is_token(self) -> Tensor:
+        return self.tokens != PADDING
+
+    def take(self, rows: Tensor) -> "Side":
+        longest = int(self.is_token[rows].sum(1).max())
+        tokens, vectors, is_word = (own[:, :longest].index_select(0, rows) for own in self[:3])
+        return Side(tokens, vectors, is_word, self.centres.index_select(0, rows))
+
+
+class Comparison(nn.Module):
+    """Each word of the second text is judged by its vector, and by how it echoes the first text and the question."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.scale = (width / 2) ** 0.5
+        self.whole = nn.Linear(3 * width, 2 * _HIDDEN)
+        self.word = nn.Linear(width, _HIDDEN)
+        self.topic = nn.Linear(width, _HIDDEN)
+        self.echoes = nn.Linear(6, _HIDDEN)
+
+    def forward(self, given: Side, compared: Side, asked: Tensor) -> Tensor:
+        topic, answer = self.scale * given.centres, self.scale * compared.centres
+        whole = functional.gelu(self.whole(torch.cat([topic, answer, topic * answer], 1)))
+        words = functional.normalize(compared.vectors, dim=2)
+        echoes = self.echoes(_echoes(given, compared, words, asked))
+        hidden = functional.gelu(self.word(self.scale * words) + 2 * echoes + self.topic(topic)[:, None])
+        hidden = hidden * compared.is_word[..., None]
+        counts = compared.is_word.sum(1, keepdim=True).clamp(min=1)
+        # Short texts differ much by their length. In a long one, a sum would drown the other features.
+        return torch.cat([whole, hidden.sum(1) / counts.sqrt().clamp(min=counts / 4), hidden.amax(1)], 1)
+
+
+class Inference(nn.Module):
+    """ESIM, of Chen et al. 2017: soft alignment both ways, a second BiLSTM over the differences, and pooling."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.narrow = nn.Linear(width, _HIDDEN)
+        self.project = nn.Linear(4 * _HIDDEN, _HIDDEN)
+        self.compose = nn.LSTM(_HIDDEN, _HIDDEN // 2, bidirectional=True, batch_first=True)
+        self.mix = nn.Linear(FEATURES, FEATURES)
+
+    def forward(self, given: Side, compared: Side, asked: Tensor) -> Tensor:
+        affinities = given.vectors @ compared.vectors.mT / given.vectors.shape[2] ** 0.5
+        first, second = self.narrow(given.vectors), self.narrow(compared.vectors)
+        for_first = affinities.masked_fill(~compared.is_token[:, None], -torch.inf).softmax(2) @ second
+        for_second = affinities.mT.masked_fill(~given.is_token[:, None], -torch.inf).softmax(2) @ first
+        pooled = [*self._pooled(first, for_first, given.is_token), *self._pooled(second, for_second, compared.is_token)]
+        return self.mix(torch.cat(pooled, 1)).tanh()
+
+    def _pooled(self, own: Tensor, aligned: Tensor, is_token: Tensor) -> tuple[Tensor, Tensor]:
+        enhanced = self.project(torch.cat([own, aligned, own - aligned, own * aligned], 2)).relu()
+        states = lstm_states(self.compose, enhanced, is_token)
+        return states.sum(1) / is_token.sum(1, keepdim=True), states.masked_fill(~is_token[..., None], -1).amax(1)
+
+
+def _echoes(given: Side, compared: Side, words: Tensor, asked: Tensor) -> Tensor:
+    """The cosines are scaled to about the spread of the flags."""
+    cosines = (words @ functional.normalize(given.vectors, dim=2).mT) * given.is_word[:, None]
+    is_first = (compared.is_word.cumsum(1) == 1).float()
+    is_in = [(compared.tokens[..., None] == other[:, None]).any(2).float() for other in (given.tokens, asked)]
+    mean = cosines.sum(2) / given.is_word.sum(1, keepdim=True).clamp(min=1)
+    with_centre = (words @ given.centres[..., None])[..., 0]
+    return torch.stack([3 * cosines.amax(2), 6 * mean, 3 * with_centre, is_first, *is_in], 2)

@@ -1,0 +1,58 @@
+"""A student's whole network. It reads each text once, and starts out as the cosine of two texts."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+
+from pyreason.distill.batches import PADDING
+from pyreason.distill.heads import FEATURES, Comparison, Inference, Side
+from pyreason.distill.label_file import Task
+from pyreason.distill.readers import Recurrent, Transformer
+
+_SHARPNESS = 10
+_NO_CHOICE = -1e4
+
+
+class Network(nn.Module):
+    def __init__(
+        self, reader: Transformer | Recurrent, is_esim: bool, task: Task, classes: int, marks: Sequence[int]
+    ) -> None:
+        """`marks` are the tokens that stand for no word."""
+        super().__init__()
+        self.reader = reader
+        self.task = task
+        self._marks = [PADDING, *marks]
+        outputs = classes if task == "classification" else 1
+        self.head = (Inference if is_esim else Comparison)(reader.width)
+        self.output = nn.Linear(FEATURES, outputs)
+        nn.init.zeros_(self.output.weight)
+        nn.init.zeros_(self.output.bias)
+        start = {"choice": 0.5, "similarity": 1 / _SHARPNESS, "classification": 0.0}[task]
+        self.by_cosine = nn.Parameter(torch.full((outputs,), start))
+
+    def forward(
+        self, tokens: Tensor, given: Tensor, compared: Tensor, asked: Tensor, counts: Tensor, targets: Tensor
+    ) -> dict[str, Tensor]:
+        """`scores` has a row for each lesson. With targets, there is a `loss` too."""
+        texts = self.read(tokens)
+        first, second = texts.take(given), texts.take(compared)
+        scores = _SHARPNESS * self.by_cosine * (first.centres * second.centres).sum(1, keepdim=True)
+        if self.task == "similarity":
+            both_ways = self.head(first, second, asked) + self.head(second, first, asked)
+            scores = scores + self.output(both_ways) / _SHARPNESS**2
+        else:
+            scores = scores + self.output(self.head(first, second, asked))
+        if self.task == "choice":
+            scores = pad_sequence(list(scores[:, 0].split(counts.tolist())), True, _NO_CHOICE)
+        if not targets.numel():
+            return {"scores": scores}
+        loss = functional.mse_loss if self.task == "similarity" else functional.cross_entropy
+        return {"loss": loss(scores, targets), "scores": scores}
+
+    def read(self, tokens: Tensor) -> Side:
+        vectors = self.reader(tokens)
+        centres = functional.normalize((vectors * (tokens != PADDING)[..., None]).sum(1))
+        return Side(tokens, vectors, ~torch.isin(tokens, tokens.new_tensor(self._marks)), centres)

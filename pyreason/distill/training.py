@@ -1,0 +1,105 @@
+"""Training a student: first on the teacher's labels, then on gold ones."""
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import TypeAlias
+
+import torch
+from safetensors import SafetensorError
+
+from pyreason.distill.batches import Batcher
+from pyreason.distill.folders import check_replaceable, clear_workshop, replace_student, workshop
+from pyreason.distill.label_file import Labels, Task, read_labels
+from pyreason.distill.lessons import Item, Lesson, gold_lessons, teacher_lessons
+from pyreason.distill.readers import Transformer
+from pyreason.distill.rows import read_gold_rows
+from pyreason.distill.settings import StudentSettings
+from pyreason.distill.stages import train_stage, training_arguments
+from pyreason.distill.student import Student
+from pyreason.errors import InputError
+from pyreason.matching.settings import DEFAULT_ENCODER
+from pyreason.matching.writing import sole_writer
+from pyreason.recipes import digest, portable_name
+
+File: TypeAlias = str | os.PathLike[str]
+
+
+def train_student(
+    labels: File | None,
+    folder: File,
+    settings: StudentSettings = StudentSettings(),  # noqa: B008
+    *,
+    labelled: File | Sequence[Item] = (),
+    start: File | None = None,
+) -> Student:
+    """Distil a label file into a student in `folder`. The same call resumes a run that was stopped.
+
+    `labelled` are rows with gold labels, and `start` is a student to go on from.
+    """
+    target = Path(folder)
+    check_replaceable(target)
+    taught = None if labels is None else read_labels(labels)
+    earlier = None if start is None else Student.load(start)
+    task, classes = _task(taught, earlier)
+    stages = {"the teacher": _taught(taught, settings) if taught else [], "gold labels": _gold(labelled, task, classes)}
+    if not any(stages.values()):
+        raise InputError("there is nothing to learn from; name a label file, or gold rows with --labelled")
+    torch.manual_seed(settings.seed)
+    student = earlier or Student.untrained(settings.architecture, _encoder(settings, taught), task, classes)
+    if isinstance(student.network.reader, Transformer):
+        student.network.reader.tune_only_top(settings.layers)
+    try:
+        _train(student, stages, settings, target)
+    except SafetensorError as error:
+        raise InputError(f"{error}; the same command goes on from the last checkpoint", target) from error
+    return student
+
+
+def _train(student: Student, stages: dict[str, list[Lesson]], settings: StudentSettings, target: Path) -> None:
+    place = workshop(target)
+    processes = training_arguments(place, settings)
+    weights = [own.double().sum().item() for own in student.network.parameters()]
+    run = place / f"run-{digest([stages, asdict(settings), weights, processes.world_size])}"
+    with ExitStack() as stack:
+        with processes.main_process_first(local=False):
+            if processes.process_index == 0:
+                stack.enter_context(sole_writer(place))
+        for number, (name, lessons) in enumerate(stages.items()):
+            if lessons:
+                train_stage(name, student.network, Batcher(student.tokenizer, lessons), settings, run / str(number))
+        if not all(own.isfinite().all() for own in student.network.parameters()):
+            raise InputError("training diverged; lower the learning rate")
+        if processes.process_index == 0:
+            rows = {name: len(lessons) for name, lessons in stages.items()}
+            replace_student(target, student.write, student.description | {"settings": asdict(settings), "rows": rows})
+            clear_workshop(target)
+
+
+def _task(labels: Labels | None, earlier: Student | None) -> tuple[Task, tuple[str, ...]]:
+    own = earlier and (earlier.kind, earlier.classes)
+    taught = labels and (labels.provenance.task, labels.provenance.classes)
+    if own and taught and own != taught:
+        raise InputError("the student to start from has another task, or other classes, than the labels")
+    return own or taught or ("choice", ())
+
+
+def _encoder(settings: StudentSettings, labels: Labels | None) -> str:
+    teachers = labels and labels.provenance.settings.get("encoder")
+    return portable_name(settings.encoder or str(teachers or DEFAULT_ENCODER))
+
+
+def _taught(labels: Labels, settings: StudentSettings) -> list[Lesson]:
+    return teacher_lessons(labels, settings.temperature, settings.confident)
+
+
+def _gold(labelled: File | Sequence[Item], task: Task, classes: Sequence[str]) -> list[Lesson]:
+    if not isinstance(labelled, str | os.PathLike):
+        return gold_lessons(labelled, task, classes)
+    items = read_gold_rows(labelled, task, classes)
+    try:
+        return gold_lessons(items, task, classes)
+    except InputError as error:
+        raise InputError(error.cause, labelled) from error
