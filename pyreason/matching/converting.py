@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 from tokenizers import Tokenizer
 
-from pyreason.errors import SetupError
 from pyreason.kb.replacing import replacing
 from pyreason.matching.probes import probe_pairs
 from pyreason.matching.quantising import quantised
 from pyreason.matching.runtime import OnnxModel
+from pyreason.pretrained import loading
 
 _LEAST_AGREEMENT = 0.985
 _MOST_ONNX_BYTES = 2**31
@@ -27,14 +27,8 @@ class TorchModel:
     """A model as sentence-transformers runs it."""
 
     def __init__(self, name: str) -> None:
-        try:
-            self.model = SentenceTransformer(name, device="cpu").float().eval()
-        except Exception as error:  # The hub, transformers and safetensors have no common root.
-            raise SetupError(
-                f"cannot load the encoder {name}: {str(error).strip().partition(chr(10))[0]}\n"
-                "Check the name, and connect to the network once to download it. "
-                "Or copy the model's folder to this machine, and name it with --encoder."
-            ) from error
+        with loading(name, "encoder") as is_local:
+            self.model = SentenceTransformer(name, device="cpu", local_files_only=is_local).float().eval()
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         return self.model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
