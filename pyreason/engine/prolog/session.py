@@ -32,6 +32,7 @@ Subquery = Callable[[Term, Sequence[Term]], list[tuple[Term, float]]]
 
 _ROWS_PER_CALL = 100
 _FEW_CALLS = 16
+_BYTES_TO_COPY_A_ROW = 2000
 
 
 class MetUncertainty(Exception):
@@ -103,7 +104,9 @@ class Session:
             return None
         self._lookups[predicate] += 1
         wants_all = len({argument for argument in arguments(lookup) if isinstance(argument, Var)}) == 2
-        if not wants_all and self._lookups[predicate] < _FEW_CALLS + len(facts.kb.relations[name]) / _ROWS_PER_CALL:
+        rows = len(facts.kb.relations[name])
+        is_due = wants_all or self._lookups[predicate] >= _FEW_CALLS + rows / _ROWS_PER_CALL
+        if not is_due or rows * _BYTES_TO_COPY_A_ROW > self._chainer.budget.bytes_left:
             return None
         clauses = facts.program.definitions.get(predicate, ())
         return None if any(clause.is_plain_fact or not is_stored for clause in clauses) else name

@@ -1,0 +1,51 @@
+"""A process that lives long, and one that lacks what it would like."""
+
+import gc
+import os
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from pyreason import Reasoner
+
+
+def own_megabytes():
+    gc.collect()
+    return psutil.Process().memory_info().rss / 2**20
+
+
+@pytest.mark.parametrize(
+    "goal, count",
+    [("is_a(robin, X{0}), X{0} \\== a{0}", 3000), ("is_a(robin, K), atom_concat(K, {0}, X)", 500)],
+    ids=["new variables and constants", "through Prolog"],
+)
+def test_questions_do_not_pile_up_in_memory(goal, count):
+    reasoner = Reasoner(kb="starter")
+
+    def ask(numbers):
+        assert all(reasoner.ask(goal.format(number))[0].proofs[0] for number in numbers)
+        return own_megabytes()
+
+    warm = ask(range(count // 5))
+    assert ask(range(count // 5, count)) < warm + 3
+
+
+def test_help_imports_no_library_but_click():
+    code = "import sys, click; before = set(sys.modules); import pyreason.commands; print(*set(sys.modules) - before)"
+    names = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert {name.partition(".")[0] for name in names} - sys.stdlib_module_names - {"click"} == {"pyreason"}
+
+
+def test_with_no_network_and_no_model_it_says_what_to_do(tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        places = {"HF_HUB_CACHE": str(tmp_path), "PYREASON_CACHE": str(tmp_path), "NO_PROXY": "127.0.0.1"}
+        environment = os.environ | places | {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}"}
+        command = [sys.executable, "-c", "from pyreason.commands import main; main()", "match", "sofa", "couch"]
+        run = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert run.returncode == 2
+    assert "connect to the network once" in run.stderr
+    assert "Retrying" not in run.stderr
