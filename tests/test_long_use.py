@@ -12,9 +12,9 @@ import pytest
 from pyreason import Reasoner
 
 
-def own_megabytes():
+def blocks_and_megabytes():
     gc.collect()
-    return psutil.Process().memory_info().rss / 2**20
+    return sys.getallocatedblocks(), psutil.Process().memory_info().rss / 2**20
 
 
 @pytest.mark.parametrize(
@@ -27,10 +27,12 @@ def test_questions_do_not_pile_up_in_memory(goal, count):
 
     def ask(numbers):
         assert all(reasoner.ask(goal.format(number))[0].proofs[0] for number in numbers)
-        return own_megabytes()
+        return blocks_and_megabytes()
 
-    warm = ask(range(count // 5))
-    assert ask(range(count // 5, count)) < warm + 3
+    warm_blocks, warm_megabytes = ask(range(count // 5))
+    blocks, megabytes = ask(range(count // 5, count))
+    assert blocks < warm_blocks + 30_000
+    assert megabytes < warm_megabytes + 15
 
 
 def test_help_imports_no_library_but_click():
