@@ -27,7 +27,7 @@ def book_kb(arguments):
 def show(title, kb, questions, **settings):
     wall, cpu = time.perf_counter(), time.process_time()
     chooser = Reasoner(kb=kb).chooser(ChoiceSettings(**settings))
-    report = evaluate_questions(chooser, questions, chooser.texts)
+    report = evaluate_questions(chooser, questions)
     seconds = f"{time.perf_counter() - wall:.0f} s, {time.process_time() - cpu:.0f} s of CPU"
     print(f"## {title} {settings or ''} ({seconds})\n{report}\n", flush=True)
 

@@ -26,6 +26,13 @@ from pyreason.places import shipped_file
 
 if TYPE_CHECKING:
     from pyreason.abduction.choosing import Chooser
+    from pyreason.abduction.classifying import Classifier
+    from pyreason.abduction.comparing import Comparer
+    from pyreason.abduction.examples import Example
+    from pyreason.abduction.hypotheses import Classes, ClassSource
+    from pyreason.abduction.questions import Question
+    from pyreason.distill.labelling import Labelled
+    from pyreason.distill.teachers import LabelSettings
     from pyreason.evaluation.completion_report import CompletionReport
     from pyreason.learning.learned import LearnedRules
     from pyreason.learning.model.completing import Completer
@@ -33,6 +40,7 @@ if TYPE_CHECKING:
     from pyreason.workbench.lint.report import LintReport
     from pyreason.workbench.verify.report import Verification
     from pyreason.workbench.why_not.findings import WhyNot
+    from pyreason.workers import Workers
 
 File: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = File | Iterable[File]
@@ -249,15 +257,14 @@ class Reasoner:
         columns: str | None = None,
         labels: File | None = None,
         beam_only: bool = False,
+        workers: "Workers | None" = None,
     ) -> "CompletionReport":
         """How high the rules and the model rank the facts of a table, with those of the `known` tables filtered out."""
-        from pyreason.evaluation.completion import model_test, rules_test
+        from pyreason.evaluation.completion import Sources, evaluate_completion
 
         if (beam_only and model is None) or (labels is not None and model is not None):
             raise InputError("only a model has a beam, and a model keeps the labels that it was trained with")
-        if model is None:
-            return rules_test(self, test, _listed(known), columns, labels).run()
-        return model_test(self._completer(model), test, _listed(known), columns, beam_only).run()
+        return evaluate_completion(self, Sources(test, model, _listed(known), columns, labels, beam_only), workers)
 
     def with_rules(self, rules: Paths = (), source: str = "") -> Self:
         """Another reasoner, with more rule files and more rules as text."""
@@ -271,6 +278,40 @@ class Reasoner:
         from pyreason.abduction.choosing import Chooser
 
         return Chooser(self._theory, settings)
+
+    def classifier(
+        self,
+        classes: "Classes | ClassSource",
+        settings: ChoiceSettings = ChoiceSettings(),  # noqa: B008
+        encoder: str | None = None,
+    ) -> "Classifier":
+        """Classifies texts, or pairs, by abduction. `classes` is a stock set, a file, or wordings by name."""
+        from pyreason.abduction.classifying import Classifier
+        from pyreason.abduction.hypotheses import Classes
+
+        return Classifier(
+            self._theory, classes if isinstance(classes, Classes) else Classes(classes), settings, encoder
+        )
+
+    def comparer(self, settings: ChoiceSettings = ChoiceSettings()) -> "Comparer":  # noqa: B008
+        """Scores the similarity of two sentences by abduction."""
+        from pyreason.abduction.comparing import Comparer
+
+        return Comparer(self._theory, settings)
+
+    def label(
+        self,
+        rows: "File | Iterable[Question] | Iterable[Example]",
+        output: File,
+        settings: "LabelSettings | None" = None,
+        *,
+        workers: "Workers | None" = None,
+        overwrite: bool = False,
+    ) -> "Labelled":
+        """Write energies and soft labels for a file's rows, or go on where an earlier run stopped."""
+        from pyreason.distill.labelling import label
+
+        return label(self, rows, Path(output), settings, workers, overwrite)
 
     def reload(self) -> None:
         """Read the rule files again. If one has a fault, the old rules stay."""

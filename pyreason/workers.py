@@ -7,21 +7,23 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 from pyreason.errors import InputError, OverBudget, SetupError
+from pyreason.progress import progress_bar
 
 Block = TypeVar("Block")
 Result = TypeVar("Result")
 Made = TypeVar("Made")
 
 MAX_WORKERS = 1024
+ROWS_A_BLOCK = 64
 _BYTES_A_WORKER = 500_000_000
 _BLOCKS_AHEAD = 4
 _CONNECTING_SECONDS = 10
@@ -55,7 +57,7 @@ class Portable(Generic[Made]):
         return Portable, (self._make,)
 
 
-def blocks_of(items: Sequence[Block], size: int) -> list[Sequence[Block]]:
+def row_blocks(items: Sequence[Block], size: int = ROWS_A_BLOCK) -> list[Sequence[Block]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
@@ -73,11 +75,21 @@ def map_blocks(
     # The first block loads and builds what all need, and the forked processes then share that.
     yield _on_one_thread(run, blocks[0])
     count = min(workers.count or _usual_count(), len(blocks) - 1)
-    if count > 1:
+    if count > 1 and not _has_used_gpu():
         with _forked(run, count) as executor:
             yield from _in_order(executor, _run_inherited, blocks[1:], count)
     else:
         yield from (_on_one_thread(run, block) for block in blocks[1:])
+
+
+def gathered(blocks: Iterable[Sequence[Result]], description: str, total: int, unit: str) -> list[Result]:
+    """The rows of all blocks, under a progress bar."""
+    rows: list[Result] = []
+    with progress_bar(description, total, unit) as bar:
+        for block in blocks:
+            rows += block
+            bar.update(len(block))
+    return rows
 
 
 def _in_order(
@@ -96,8 +108,20 @@ def _on_one_thread(run: Callable[[Block], Result], block: Block) -> Result:
     """Sums are rounded differently on another number of threads."""
     from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(1):
+    with ExitStack() as limits:
+        if torch := sys.modules.get("torch"):
+            limits.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        limits.enter_context(threadpool_limits(1))
         return run(block)
+
+
+def _has_used_gpu() -> bool:
+    """A forked process could not go on with it."""
+    torch = sys.modules.get("torch")
+    if torch is None:
+        return False
+    return torch.cuda.is_initialized() or (torch.mps.is_available() and torch.mps.current_allocated_memory() > 0)
 
 
 def _usual_count() -> int:

@@ -53,6 +53,12 @@ class Chooser:
     def ranks(self, questions: Sequence[Question]) -> list[Floats]:
         return [decision.ranks for decision in self.decide(questions)]
 
+    def cosines(self, questions: Sequence[Question]) -> list[Floats]:
+        """The encoder's cosine of each choice with all that is given."""
+        self.texts.prepare(text for own in questions for text in (own.evidence, *own.choices))
+        each = (self.texts.of([own.evidence, *own.choices]).astype(float) for own in questions)
+        return [(vectors[1:] * vectors[0]).sum(axis=1) for vectors in each]
+
     @cached_property
     def interpreter(self) -> Interpreter:
         if self.method == "chain":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pyreason.errors import InputError
 
 MAX_CHARACTERS = 100_000
+SIMILARITY_CLASSES = ("different", "similar")
 
 
 @dataclass(frozen=True, slots=True)

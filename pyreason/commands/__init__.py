@@ -10,6 +10,7 @@ import click
 
 from pyreason.commands.ask import ask
 from pyreason.commands.choose import choose
+from pyreason.commands.classify import classify, similarity
 from pyreason.commands.complete import complete
 from pyreason.commands.distill import distill
 from pyreason.commands.evaluate import evaluate
@@ -64,6 +65,7 @@ class _Commands(click.Group):
     commands=[
         ask,
         choose,
+        classify,
         complete,
         distill,
         evaluate,
@@ -74,6 +76,7 @@ class _Commands(click.Group):
         match,
         predict,
         shell,
+        similarity,
         train,
         train_generator,
         verify,

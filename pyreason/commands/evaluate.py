@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pyreason.commands.cluster import workers_options
 from pyreason.commands.evaluate_qa import qa
+from pyreason.commands.evaluate_tasks import classify, similarity
 from pyreason.commands.options import reasoner_options
 from pyreason.commands.reporting import format_option
 
 if TYPE_CHECKING:
     from pyreason.reasoner import Reasoner
+    from pyreason.workers import Workers
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -25,7 +28,7 @@ def warn_if_nothing_derives(reasoner: "Reasoner", model: Path | None) -> None:
         click.echo("Without rules (-r) or a model (--model), no missing fact is derived.", err=True)
 
 
-@click.group("eval", commands=[qa])
+@click.group("eval", commands=[classify, qa, similarity])
 def evaluate() -> None:
     """Measure accuracy on a benchmark, beside controls."""
 
@@ -38,6 +41,7 @@ def evaluate() -> None:
 @click.option("--known", multiple=True, type=FILE, help="More true facts, to filter out of rankings. Repeatable.")
 @columns_option
 @labels_option
+@workers_options
 @format_option
 def completion(
     test: Path,
@@ -47,11 +51,14 @@ def completion(
     known: tuple[Path, ...],
     columns: str | None,
     labels: Path | None,
+    workers: "Workers",
     output_format: str,
 ) -> None:
     """Rank the head and the tail of each fact in TEST among all nodes, and report MRR and Hits@k."""
     warn_if_nothing_derives(reasoner, model)
-    report = reasoner.evaluate(test, model=model, known=known, columns=columns, labels=labels, beam_only=beam_only)
+    report = reasoner.evaluate(
+        test, model=model, known=known, columns=columns, labels=labels, beam_only=beam_only, workers=workers
+    )
     click.echo(json.dumps(report.as_dict()) if output_format == "json" else report)
     for warning in report.warnings if output_format == "json" else ():
         click.echo(warning, err=True)

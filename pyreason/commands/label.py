@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pyreason.abduction.hypotheses import ClassSource
 from pyreason.abduction.settings import ChoiceSettings
 from pyreason.commands.choose import choice_options
+from pyreason.commands.classify import class_options
 from pyreason.commands.cluster import workers_options
 from pyreason.commands.options import reasoner_options
 
 if TYPE_CHECKING:
+    from pyreason.distill.label_file import Task
     from pyreason.reasoner import Reasoner
     from pyreason.workers import Workers
 
@@ -18,25 +21,33 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("file", type=click.Path(exists=True, path_type=Path))
 @click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The label file.")
+@click.option(
+    "--task",
+    type=click.Choice(["choice", "classification", "similarity"], case_sensitive=False),
+    help="[default: by the classes, or by FILE]",
+)
 @click.option("--temperature", default=1.0, show_default=True, help="The T of softmax(-E / T).")
-@click.option("--interpretations", is_flag=True, help="Write each choice's proof too.")
+@click.option("--interpretations", is_flag=True, help="Write the proof of each choice or class too.")
 @click.option("--overwrite", is_flag=True, help="Start a label file afresh.")
 @reasoner_options
+@class_options
 @choice_options
 @workers_options
 def label(
     file: Path,
     output: Path,
+    task: "Task | None",
     temperature: float,
     interpretations: bool,
     overwrite: bool,
     reasoner: "Reasoner",
+    classes: ClassSource | None,
+    encoder: str | None,
     settings: ChoiceSettings,
     workers: "Workers",
 ) -> None:
     """Write the reasoner's energies and soft labels for the rows of FILE. Run it again to resume."""
-    from pyreason.distill.labelling import label
-    from pyreason.evaluation.question_files import read_questions
+    from pyreason.distill.teachers import LabelSettings
 
-    done = label(reasoner, read_questions(file), output, settings, temperature, interpretations, workers, overwrite)
-    click.echo(f"{output} has {done.rows:,} rows, of which {done.rows - done.resumed:,} are new.", err=True)
+    own = LabelSettings(task, classes, encoder, settings, temperature, interpretations)
+    click.echo(reasoner.label(file, output, own, workers=workers, overwrite=overwrite), err=True)

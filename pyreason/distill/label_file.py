@@ -18,7 +18,6 @@ from pyreason.errors import InputError
 FORMAT = "pyreason-labels"
 FORMAT_VERSION = 1
 ROW_START = b'{"index": '
-SIMILARITY_CLASSES = ("different", "similar")
 
 Task: TypeAlias = Literal["choice", "classification", "similarity"]
 

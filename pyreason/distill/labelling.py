@@ -1,69 +1,83 @@
 """Running the teacher over unlabelled rows."""
 
 import json
-import math
+from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import asdict, replace
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pyreason.abduction.decisions import Decision
+from pyreason.abduction.examples import Example
+from pyreason.abduction.questions import Question
 from pyreason.distill.appending import appending
 from pyreason.distill.label_file import Provenance, item_record
-from pyreason.errors import InputError
+from pyreason.distill.teachers import LabelSettings, Rows, lesson
 from pyreason.explain.as_json import proof_record
 from pyreason.explain.records import step_record
+from pyreason.kb.store import output_path
 from pyreason.progress import progress_bar
-from pyreason.recipes import digest, portable_name
-from pyreason.workers import Portable, blocks_of, map_blocks
+from pyreason.workers import ROWS_A_BLOCK, Portable, Workers, map_blocks, row_blocks
 
 if TYPE_CHECKING:
-    pass
+    from pyreason.reasoner import Reasoner
 
-BLOCK = 64
 _DIGITS = 6
 
 
 class Labelled(NamedTuple):
-    """`resumed` of the `rows` were in the file already."""
+    """`resumed` of the file's rows were in it already."""
 
-    rows: int
+    provenance: Provenance
     resumed: int
 
+    def __str__(self) -> str:
+        rows, classes = self.provenance.rows, ", ".join(self.provenance.classes)
+        task = f"the classes {classes}" if self.provenance.task == "classification" else self.provenance.task
+        kept = f", of which {self.resumed:,} were there already" if self.resumed else ""
+        return f"{rows:,} {'row is' if rows == 1 else 'rows are'} labelled for {task}{kept}."
 
-def label(reasoner, items, output, settings, temperature, interpretations, workers, overwrite) -> Labelled:
-    if not 0 < temperature < math.inf:
-        raise InputError(f"the temperature must be over 0, not {temperature}")
-    if not items:
-        raise InputError("there is nothing to label")
-    settings = replace(settings, generator=settings.generator and portable_name(settings.generator))
-    teacher = Portable(partial(reasoner.chooser, settings))
-    recipe = reasoner.recipe
-    own = asdict(settings) | {"method": teacher.value.method, "encoder": recipe.matching.encoder}
-    own |= {"temperature": temperature, "interpretations": interpretations}
-    digests = {"input": digest([item_record(item) for item in items])} | recipe.digests
-    provenance = Provenance("choice", (), recipe.kb, recipe.rules, own, digests, len(items))
-    with appending(output, provenance, overwrite) as file:
+
+def label(
+    reasoner: "Reasoner",
+    rows: Rows,
+    output: Path,
+    settings: LabelSettings | None,
+    workers: Workers | None,
+    overwrite: bool,
+) -> Labelled:
+    teacher, items, provenance = lesson(reasoner, rows, settings or LabelSettings())
+    with appending(output_path(output), provenance, overwrite) as file:
         resumed = file.count
-        blocks = blocks_of(list(enumerate(items)), BLOCK)[resumed // BLOCK :] if resumed < len(items) else []
-        found = map_blocks(partial(_rows, teacher, provenance), blocks, workers)
+        # A block that was begun is judged again whole, so that no figure depends on where a run stopped.
+        blocks = row_blocks(list(enumerate(items)))[resumed // ROWS_A_BLOCK :] if resumed < len(items) else []
+        found = map_blocks(partial(_lines, teacher, provenance), blocks, workers or Workers())
         with closing(found), progress_bar("labelling", len(items) - resumed, "row") as bar:
-            for rows in found:
-                new = rows[file.count % BLOCK :]
+            for lines in found:
+                new = lines[file.count % ROWS_A_BLOCK :]
                 file.append(new)
                 bar.update(len(new))
-    return Labelled(len(items), resumed)
+    return Labelled(provenance, resumed)
 
 
-def _rows(teacher, provenance, block) -> list[bytes]:
-    places, items = zip(*block, strict=True)
-    rows = []
-    for place, item, decision in zip(places, items, teacher.value.decide(items), strict=True):
+def _lines(
+    teacher: Portable[Any], provenance: Provenance, block: Sequence[tuple[int, Question | Example]]
+) -> list[bytes]:
+    decisions, made, lines = teacher.value.decide([item for _, item in block]), provenance.record(), []
+    for (place, item), decision in zip(block, decisions, strict=True):
         record = {"index": place} | item_record(item)
         record["energies"] = decision.energies.round(_DIGITS).tolist()
         record["soft_labels"] = decision.probabilities(provenance.settings["temperature"]).round(9).tolist()
         record["best"] = decision.best
+        if provenance.task == "similarity":
+            record["similarity"] = round(teacher.value.similarity(decision), _DIGITS)
         if provenance.settings["interpretations"]:
-            answers = sorted(decision.answers, key=lambda answer: answer.bindings["Number"])
-            record["interpretations"] = [proof_record(answer.proofs[0], step_record) for answer in answers]
-        rows.append(json.dumps(record | {"teacher": provenance.record()}).encode() + b"\n")
-    return rows
+            record["interpretations"] = _interpretations(decision)
+        lines.append(json.dumps(record | {"teacher": made}).encode() + b"\n")
+    return lines
+
+
+def _interpretations(decision: Decision) -> list[dict[str, Any]]:
+    """In the order of the choices."""
+    by_number = {answer.bindings["Number"]: answer.proofs[0] for answer in decision.answers}
+    return [proof_record(by_number[number], step_record) for number in range(1, len(by_number) + 1)]

@@ -1,6 +1,8 @@
 """Filtered ranking of held-out facts, in both directions."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from pyreason.learning.words import node_vectors, read_labels
 from pyreason.matching.encoder import Encoder
 from pyreason.matching.vectors import Vectors
 from pyreason.progress import progress_bar
+from pyreason.workers import Portable, Workers, map_blocks
 
 if TYPE_CHECKING:
     from pyreason.learning.model.completing import Completer
@@ -74,8 +77,36 @@ class CompletionTest:
         share = None if self._prover is None else proved / len(queries.links)
         return CompletionReport(ranks[0], controls, subsets, graph.node_count, stored, self._held_out.left_out, share)
 
-    def run(self) -> CompletionReport:
-        return self.report(map(self.ranked, range(len(self))))
+
+class Sources(NamedTuple):
+    test: File
+    model: File | None
+    known: Sequence[File]
+    columns: str | None
+    labels: File | None
+    beam_only: bool
+
+    def absolute(self) -> "Sources":
+        model, labels = (file and Path(file).resolve() for file in (self.model, self.labels))
+        known = [Path(file).resolve() for file in self.known]
+        return self._replace(test=Path(self.test).resolve(), model=model, known=known, labels=labels)
+
+
+def evaluate_completion(reasoner: "Reasoner", sources: Sources, workers: Workers | None) -> CompletionReport:
+    workers = workers or Workers()
+    test = Portable(partial(_test, reasoner, sources.absolute() if workers.scheduler else sources))
+    return test.value.report(map_blocks(partial(_ranked, test), range(len(test.value)), workers))
+
+
+def _test(reasoner: "Reasoner", sources: Sources) -> CompletionTest:
+    test, model, known, columns, labels, beam_only = sources
+    if model is None:
+        return rules_test(reasoner, test, known, columns, labels)
+    return model_test(reasoner._completer(model), test, known, columns, beam_only)
+
+
+def _ranked(test: Portable[CompletionTest], number: int) -> Ranked:
+    return test.value.ranked(number)
 
 
 def rules_test(

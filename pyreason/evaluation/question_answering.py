@@ -1,20 +1,25 @@
 """Accuracy on multiple-choice questions, beside controls that do no reasoning."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
 from pyreason.abduction.questions import Question
-from pyreason.abduction.texts import Texts
+from pyreason.abduction.settings import ChoiceSettings
 from pyreason.arrays import Floats
 from pyreason.errors import InputError
-from pyreason.progress import progress_bar
+from pyreason.workers import Portable, Workers, gathered, map_blocks, row_blocks
 
-_Z = 1.959964
-_BLOCK = 256
+if TYPE_CHECKING:
+    from pyreason.abduction.choosing import Chooser
+    from pyreason.reasoner import Reasoner
+
+Z_95 = 1.959964
+STUDENT_BLOCK = 512
 
 
 class Answerer(Protocol):
@@ -23,6 +28,15 @@ class Answerer(Protocol):
 
     def ranks(self, questions: Sequence[Question]) -> list[Floats]:
         """A number for each choice; the lowest is picked."""
+
+    def cosines(self, questions: Sequence[Question]) -> list[Floats]:
+        """What its encoder alone makes of each choice; the highest is picked."""
+
+
+class _Ranks(NamedTuple):
+    own: Floats
+    blind: Floats
+    similar: Floats
 
 
 @dataclass(frozen=True)
@@ -34,6 +48,7 @@ class QuestionReport:
     controls: Mapping[str, Floats]
     balance: Floats
     """Each question's weight in the balanced accuracy."""
+    unit: str = "questions"
 
     @property
     def accuracy(self) -> float:
@@ -41,7 +56,7 @@ class QuestionReport:
 
     def as_dict(self) -> dict[str, Any]:
         controls = {name: self._figures(credit) for name, credit in self.controls.items()}
-        return self._figures(self.credit) | {"questions": len(self.credit), "method": self.method, "controls": controls}
+        return self._figures(self.credit) | {self.unit: len(self.credit), "method": self.method, "controls": controls}
 
     def __str__(self) -> str:
         lines = [f"{'':20}{'accuracy':>9}{'95% interval':>16}{'balanced':>10}"]
@@ -51,7 +66,9 @@ class QuestionReport:
             interval = "{:.1f} to {:.1f}".format(*(100 * end for end in figures["interval"]))
             accuracy, balanced = 100 * figures["accuracy"], 100 * figures["balanced_accuracy"]
             lines.append(f"{name:20}{accuracy:>9.1f}{interval:>16}{balanced:>10.1f}")
-        return "\n".join([*lines, f"\nPercentages of {len(self.credit):,} questions. The indented rows are controls."])
+        return "\n".join(
+            [*lines, f"\nPercentages of {len(self.credit):,} {self.unit}. The indented rows are controls."]
+        )
 
     def _figures(self, credit: Floats) -> dict[str, Any]:
         accuracy = float(credit.mean())
@@ -59,7 +76,30 @@ class QuestionReport:
         return {"accuracy": accuracy, "interval": interval, "balanced_accuracy": float(credit @ self.balance)}
 
 
-def evaluate_questions(answerer: Answerer, questions: Sequence[Question], texts: Texts) -> QuestionReport:
+def evaluate_chooser(
+    reasoner: "Reasoner", settings: ChoiceSettings, questions: Sequence[Question], workers: Workers
+) -> QuestionReport:
+    chooser = Portable(partial(reasoner.chooser, settings))
+    found = map_blocks(partial(_chooser_ranks, chooser), row_blocks(questions), workers)
+    return _report(chooser.value.method, questions, found)
+
+
+def evaluate_questions(answerer: Answerer, questions: Sequence[Question]) -> QuestionReport:
+    """In this process alone, as suits a student."""
+    blocks = row_blocks(questions, STUDENT_BLOCK)
+    return _report(answerer.method, questions, (_ranks(answerer, block) for block in blocks))
+
+
+def _chooser_ranks(chooser: Portable["Chooser"], block: Sequence[Question]) -> list[_Ranks]:
+    return _ranks(chooser.value, block)
+
+
+def _ranks(answerer: Answerer, block: Sequence[Question]) -> list[_Ranks]:
+    found = answerer.ranks([*block, *(replace(question, context="") for question in block)])
+    return list(map(_Ranks, found, found[len(block) :], (-cosines for cosines in answerer.cosines(block))))
+
+
+def _report(method: str, questions: Sequence[Question], blocks: Iterable[list[_Ranks]]) -> QuestionReport:
     if unlabelled := sum(question.label is None for question in questions):
         raise InputError(
             f"{unlabelled:,} of the {len(questions):,} questions have no label; "
@@ -67,40 +107,27 @@ def evaluate_questions(answerer: Answerer, questions: Sequence[Question], texts:
         )
     if not questions:
         raise InputError("there are no questions")
-    own, blind, similar = list[Floats](), list[Floats](), list[Floats]()
-    with progress_bar("answering", len(questions), "question") as bar:
-        for start in range(0, len(questions), _BLOCK):
-            block = questions[start : start + _BLOCK]
-            texts.prepare(text for question in block for text in (question.evidence, *question.choices))
-            found = answerer.ranks([*block, *(replace(question, context="") for question in block)])
-            own += found[: len(block)]
-            blind += found[len(block) :]
-            similar += [_by_similarity(question, texts) for question in block]
-            bar.update(len(block))
+    own, blind, similar = zip(*gathered(blocks, "answering", len(questions), "question"), strict=True)
     controls = {
         "chance": [np.zeros(len(question.choices)) for question in questions],
         "longest_choice": [_length_ranks(question) for question in questions],
         "encoder_alone": similar,
         "no_context": blind,
     }
-    credits = {name: _credit(ranks, questions) for name, ranks in controls.items()}
-    return QuestionReport(answerer.method, _credit(own, questions), credits, _balance(questions))
+    labels = [question.label or 0 for question in questions]
+    credits = {name: credit_of(ranks, labels) for name, ranks in controls.items()}
+    return QuestionReport(method, credit_of(own, labels), credits, _balance(questions))
 
 
 def wilson_interval(share: float, count: int) -> tuple[float, float]:
-    spread = _Z * math.sqrt(share * (1 - share) / count + (_Z / count / 2) ** 2)
-    centre, scale = share + _Z**2 / count / 2, 1 + _Z**2 / count
+    spread = Z_95 * math.sqrt(share * (1 - share) / count + (Z_95 / count / 2) ** 2)
+    centre, scale = share + Z_95**2 / count / 2, 1 + Z_95**2 / count
     return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
 
 
-def _credit(ranks: Sequence[Floats], questions: Sequence[Question]) -> Floats:
+def credit_of(ranks: Iterable[Floats], labels: Sequence[int]) -> Floats:
     picked = (own == own.min() for own in ranks)
-    return np.array([marks[question.label] / marks.sum() for marks, question in zip(picked, questions, strict=True)])
-
-
-def _by_similarity(question: Question, texts: Texts) -> Floats:
-    vectors = texts.of([question.evidence, *question.choices]).astype(np.float64)
-    return -np.vecdot(vectors[1:], vectors[0])
+    return np.array([marks[label] / marks.sum() for marks, label in zip(picked, labels, strict=True)])
 
 
 def _length_ranks(question: Question) -> Floats:

@@ -17,18 +17,16 @@ class ByContext:
     def ranks(self, questions):
         return [np.array([float(choice != own.context) for choice in own.choices]) for own in questions]
 
-
-@pytest.fixture(scope="module")
-def texts():
-    return Reasoner().chooser().texts
+    def cosines(self, questions):
+        return Reasoner().chooser().cosines(questions)
 
 
-def test_length_alone_scores_chance_when_balanced(texts):
+def test_length_alone_scores_chance_when_balanced():
     long_is_right, short_is_right = (
         Question("elephant", ("ox", "elephant"), label=1),
         Question("", ("ox", "yak"), "", 0),
     )
-    report = evaluate_questions(ByContext(), [long_is_right] * 3 + [short_is_right], texts).as_dict()
+    report = evaluate_questions(ByContext(), [long_is_right] * 3 + [short_is_right]).as_dict()
     assert (report["accuracy"], report["balanced_accuracy"]) == pytest.approx((3.5 / 4, 0.75))
     controls = {name: (own["accuracy"], own["balanced_accuracy"]) for name, own in report["controls"].items()}
     assert controls["longest_choice"] == pytest.approx((0.75, 0.5))
@@ -42,9 +40,9 @@ def test_the_interval_is_wilsons(right, count):
     assert wilson_interval(right / count, count) == pytest.approx(tuple(expected), abs=1e-6)
 
 
-def test_questions_without_labels_are_refused(texts):
+def test_questions_without_labels_are_refused():
     with pytest.raises(InputError, match="1 of the 1 questions have no label"):
-        evaluate_questions(ByContext(), [Question("a", ("a", "b"))], texts)
+        evaluate_questions(ByContext(), [Question("a", ("a", "b"))])
 
 
 def test_the_command_reports_its_controls(cli, tmp_path):
@@ -57,7 +55,7 @@ def test_the_command_reports_its_controls(cli, tmp_path):
     assert report["controls"]["longest_choice"]["accuracy"] == 0
 
 
-def test_the_longest_choice_on_openbookqa(data, texts):
-    report = evaluate_questions(ByContext(), read_questions(data / "tasks/openbookqa/dev.jsonl"), texts).as_dict()
+def test_the_longest_choice_on_openbookqa(data):
+    report = evaluate_questions(ByContext(), read_questions(data / "tasks/openbookqa/dev.jsonl")).as_dict()
     assert report["controls"]["longest_choice"]["accuracy"] == pytest.approx(0.42, abs=0.01)
     assert report["controls"]["longest_choice"]["balanced_accuracy"] == pytest.approx(0.25)

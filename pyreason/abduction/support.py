@@ -1,0 +1,125 @@
+"""How far one text accounts for another, word by word."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from pyreason.abduction.concepts import Mentions
+from pyreason.abduction.interpretations import Interpretation, similarity_step
+from pyreason.abduction.judging import Judge, interpretation, shortened
+from pyreason.abduction.questions import MAX_CHARACTERS
+from pyreason.arrays import Floats
+from pyreason.errors import InputError
+from pyreason.language.terms import Compound
+from pyreason.proofs.proof import Step
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+_CONTENT = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})
+_NEGATIONS = frozenset(
+    "not no never n't n’t none nobody nothing neither nor without deny refuse fail reject false".split()  # noqa: SIM905, RUF001
+)
+_UNRELATED, _ALIGNED = 0.4, 0.55
+"""A word's match rises from 0 at the first cosine to 1 at 1. From the second on, its place counts."""
+
+
+class Weights(NamedTuple):
+    """The first three lower the energy, and the others raise it."""
+
+    similar: float
+    matched: float
+    links: float
+    new_name: float
+    new_number: float
+    claim_negated: float
+    text_negated: float
+    scattered: float
+
+
+class _Word(NamedTuple):
+    text: str
+    lemma: str
+    kind: str
+    place: int
+
+
+class Reading(NamedTuple):
+    """`words` has the content words, and `forms` all words, as written and as lemmas."""
+
+    text: str
+    words: list[_Word]
+    forms: set[str]
+    mentions: Mentions
+
+
+def readings(judge: Judge, texts: Sequence[str]) -> dict[str, Reading]:
+    if max(map(len, texts)) > MAX_CHARACTERS:
+        raise InputError(f"a text of a pair is longer than the limit of {MAX_CHARACTERS:,} characters")
+    found = {text: _reading(doc, judge.mentions(doc)) for text, doc in judge.parser.parse(texts).items()}
+    judge.texts.prepare([*found, *(word.text for own in found.values() for word in own.words)])
+    return found
+
+
+def support(judge: Judge, given: Reading, claim: Reading, weights: Weights) -> Interpretation:
+    """The interpretation of `claim` in the light of `given`."""
+    cosine = judge.cosines([given.text], [claim.text]).item()
+    goal = Compound("similar", (shortened(given.text), shortened(claim.text)))
+    cosines = judge.cosines([word.text for word in claim.words], [word.text for word in given.words])
+    cosines[np.equal.outer(*(np.array([word.lemma for word in own.words], object) for own in (claim, given)))] = 1
+    steps = [
+        similarity_step(goal, cosine, -weights.similar * cosine),
+        *_word_steps(given, claim, cosines, weights),
+        *_negation(claim, given, weights.claim_negated),
+        *_negation(given, claim, weights.text_negated),
+    ]
+    if weights.scattered:
+        energy = weights.scattered * math.log1p(_widest_gap(given, cosines))
+        steps.append(Step("quality", Compound("scattered", (shortened(claim.text),)), energy=energy))
+    return interpretation(steps, *judge.links(claim.mentions, [given.mentions], weights.links))
+
+
+def _reading(doc: "Doc", mentions: Mentions) -> Reading:
+    """A text with no content word is read by all its words."""
+    content = [token for token in doc if token.pos_ == "NUM" or (token.pos_ in _CONTENT and not token.is_stop)]
+    words = [_Word(token.lower_, token.lemma_.lower(), token.pos_, token.i) for token in content or doc]
+    forms = {form for token in doc for form in (token.lower_, token.lemma_.lower())}
+    return Reading(doc.text, words, forms, mentions)
+
+
+def _word_steps(given: Reading, claim: Reading, cosines: Floats, weights: Weights) -> Iterator[Step]:
+    """Each word has an equal share. New names together count at most once, and so do new numbers."""
+    share = weights.matched / len(claim.words)
+    names, numbers = dict[str, float](), dict[str, float]()
+    for word, own in zip(claim.words, cosines, strict=True):
+        if word.text in given.forms or word.lemma in given.forms:
+            yield Step("grounded", Compound("concept", (word.text,)), energy=-share)
+            continue
+        match = max(0.0, (float(own.max()) - _UNRELATED) / (1 - _UNRELATED))
+        if match:
+            goal = Compound("similar", (word.text, given.words[own.argmax()].text))
+            yield similarity_step(goal, float(own.max()), -share * match)
+        if word.kind == "PROPN":
+            names[word.text] = 1 - match
+        elif word.kind == "NUM":
+            numbers[word.text] = 1
+    for name, gaps, weight in (("new_name", names, weights.new_name), ("new_number", numbers, weights.new_number)):
+        scale = weight / max(1, sum(gaps.values()))
+        yield from (
+            Step("quality", Compound(name, (text,)), energy=scale * gap) for text, gap in gaps.items() if weight
+        )
+
+
+def _negation(one: Reading, other: Reading, weight: float) -> Iterator[Step]:
+    if weight and (words := one.forms & _NEGATIONS) and not other.forms & _NEGATIONS:
+        yield Step("quality", Compound("negated", (max(words),)), energy=weight)
+
+
+def _widest_gap(given: Reading, cosines: Floats) -> int:
+    """In words of the given text, between the matches of two neighbouring words of the claim."""
+    places = np.array([word.place for word in given.words])
+    matched = [places[own >= max(_ALIGNED, own.max() - 0.01)] for own in cosines if own.max() >= _ALIGNED]
+    return max((int(np.abs(left[:, None] - right).min()) for left, right in pairwise(matched)), default=5)

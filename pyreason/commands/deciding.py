@@ -1,0 +1,35 @@
+"""What the commands that decide by abduction share: the options of links, and how a decision is shown."""
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pyreason.abduction.settings import MAX_DEPTH, ChoiceSettings
+from pyreason.commands.options import Command
+
+if TYPE_CHECKING:
+    from pyreason.abduction.decisions import Decision
+
+
+def linking_options(command: Command) -> Command:
+    """They reach the command as `settings`."""
+
+    @click.option(
+        "--depth", type=click.IntRange(0, MAX_DEPTH), default=1, help="The most cues in a link.  [default: 1]"
+    )
+    @click.option("--links/--no-links", default=True, help="Without links, the knowledge base does not count.")
+    @functools.wraps(command)
+    def with_settings(*, depth: int, links: bool, **others: Any) -> None:
+        command(settings=ChoiceSettings(depth=depth, links=links), **others)
+
+    return with_settings
+
+
+def show(decision: "Decision", verdict: str, output_format: str, output: Path | None) -> None:
+    if output is not None:
+        decision.answers.save(output, output_format)
+    else:
+        click.echo(decision.answers.export(output_format), nl=False)
+    click.echo(verdict, err=output is not None or output_format not in ("text", "english"))
