@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from pyreason.arrays import Floats, Ints, run_starts
+from pyreason.engine.columnar.indexes import range_pairs
 from pyreason.learning.graph import Graph, Triples, ranks_within
 from pyreason.learning.rules import Chain
-from pyreason.learning.walking import pieces, summed
+from pyreason.learning.walking import summed
 
 _EDGES_FROM_AN_END = 40
 _VOTES = 3
@@ -71,7 +72,7 @@ class Discovery:
         far_owners, far, far_codes, far_weights = self._steps(facts.tails, facts.heads, length > 2)
         far_counts = np.bincount(far_owners, minlength=len(facts.heads))
         parts = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
-        for left, right in pieces((far_counts.cumsum() - far_counts)[owners], far_counts[owners]):
+        for left, right in range_pairs((far_counts.cumsum() - far_counts)[owners], far_counts[owners]):
             pairs, edges = self._graph.between(near[left], far[right])
             is_step = near[left[pairs]] != far[right[pairs]]
             left, right = left[pairs[is_step]], right[pairs[is_step]]

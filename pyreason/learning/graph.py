@@ -1,4 +1,4 @@
-"""Facts as a graph that can be walked both ways."""
+"""Facts as a graph that can be walked both ways, through the indexes that the chainer joins with."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from pyreason.arrays import Flags, Floats, Ints, expand_ranges, offsets, run_starts
+from pyreason.engine.columnar.indexes import Run
 from pyreason.kb.store import KnowledgeBase
 
 _LARGEST_TABLE = 1 << 24
@@ -62,7 +63,6 @@ class Graph:
         self.edge_facts = order % max(len(probabilities), 1)
         self.degrees = np.bincount(edges.sources, minlength=node_count)
         self.starts = offsets(self.degrees)
-        self._keys = self.edges.sources * self.link_count + self.edges.links
         self._adjacencies: dict[int, sparse.csr_array] = {}
 
     @classmethod
@@ -97,11 +97,7 @@ class Graph:
         """The first edge from each node, by a link or by any, and how many there are."""
         if links is None:
             return self.starts[nodes], self.degrees[nodes]
-        keys = nodes.astype(np.int64) * self.link_count + links
-        if self.node_count * self.link_count > _LARGEST_TABLE:
-            return equal_spans(self._keys, keys)
-        first = self._key_starts.take(keys)
-        return first, self._key_starts.take(keys + 1) - first
+        return self._by_source_and_link.ranges(self._keys(nodes, links))
 
     def leaving(self, nodes: Ints, links: Ints | int | None = None, most: int | None = None) -> tuple[Ints, Ints]:
         """Places in `nodes`, and the edges that leave them. Of more than `most`, that many are taken evenly."""
@@ -131,8 +127,8 @@ class Graph:
 
     def between(self, sources: Ints, targets: Ints) -> tuple[Ints, Ints]:
         """Places in the pairs, and the edges from source to target."""
-        order, keys = self._pairs
-        places, found = expand_ranges(*equal_spans(keys, sources.astype(np.int64) * self.node_count + targets))
+        order, run = self._by_ends
+        places, found = expand_ranges(*run.ranges(sources.astype(np.int64) * self.node_count + targets))
         return places, order[found]
 
     def holds(self, edges: Edges) -> Flags:
@@ -147,25 +143,24 @@ class Graph:
     def edges_by_link(self) -> Ints:
         return self.edges.links.argsort(kind="stable")
 
+    def _keys(self, nodes: Ints, links: Ints | int) -> Ints:
+        """Narrow keys get a table with a place for each, and wide ones a hash table."""
+        keys = nodes.astype(np.int64) * self.link_count + links
+        return keys if self.node_count * self.link_count > _LARGEST_TABLE else keys.astype(np.int32)
+
     @cached_property
-    def _key_starts(self) -> Ints:
-        return offsets(np.bincount(self._keys, minlength=self.node_count * self.link_count))
+    def _by_source_and_link(self) -> Run:
+        return Run(self._keys(self.edges.sources, self.edges.links))
 
     @cached_property
     def _link_starts(self) -> Ints:
         return offsets(np.bincount(self.edges.links, minlength=self.link_count))
 
     @cached_property
-    def _pairs(self) -> tuple[Ints, Ints]:
+    def _by_ends(self) -> tuple[Ints, Run]:
         keys = self.edges.sources * self.node_count + self.edges.targets
         order = keys.argsort(kind="stable")
-        return order, keys[order]
-
-
-def equal_spans(ordered: Ints, values: Ints) -> tuple[Ints, Ints]:
-    """Where each value first stands in a sorted column, and how often."""
-    first = ordered.searchsorted(values)
-    return first, ordered.searchsorted(values, "right") - first
+        return order, Run(keys[order])
 
 
 def ranks_within(groups: Ints) -> Ints:

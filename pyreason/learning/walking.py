@@ -1,19 +1,17 @@
-"""The groundings of mined rules, counted for many queries at once. Proofs are the engine's work."""
+"""The groundings of mined rules, counted for many queries by the chainer's expansion, without its proofs."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from pyreason.arrays import Floats, Ints, expand_ranges, run_starts
-from pyreason.learning.graph import Graph, equal_spans
+from pyreason.engine.columnar.indexes import Run, range_pairs
+from pyreason.learning.graph import Graph
 from pyreason.learning.rules import ANY, Anchors, Chain
 
 if TYPE_CHECKING:
     from pyreason.learning.weak_steps import WeakSteps
-
-_ROWS_AT_ONCE = 1 << 17
 
 
 class Groundings(NamedTuple):
@@ -41,8 +39,9 @@ class Walker:
 
     def anchors(self, sources: Ints, link: int, anchors: Anchors) -> Iterator[tuple[Ints, Groundings]]:
         """Groundings, with the row of each one's rule."""
-        yield from self._to_constants(sources, anchors, np.flatnonzero(anchors.links == link))
-        yield from self._from_constants(sources, anchors, np.flatnonzero(anchors.links == link ^ 1))
+        for walk, way in ((self._to_constants, link), (self._from_constants, link ^ 1)):
+            if len(rules := np.flatnonzero(anchors.links == way)):
+                yield from walk(sources, anchors, rules)
 
     def _onward(
         self, queries: Ints, visited: list[Ints], probabilities: Floats, links: tuple[int, ...]
@@ -50,7 +49,7 @@ class Walker:
         if not links:
             yield Groundings(queries, visited[-1], probabilities)
             return
-        for rows, edges in pieces(*self.graph.spans(visited[-1], links[0])):
+        for rows, edges in range_pairs(*self.graph.spans(visited[-1], links[0])):
             targets = self.graph.edges.targets.take(edges)
             is_new = np.logical_and.reduce([nodes.take(rows) != targets for nodes in visited])
             rows, edges = rows[is_new], edges[is_new]
@@ -62,24 +61,25 @@ class Walker:
         graph, width = self.graph, self.graph.node_count + 1
         keys = anchors.bodies[rules] * width + anchors.ends[rules]
         order = keys.argsort(kind="stable")
+        by_body = Run(keys[order], order)
         queries, edges = graph.leaving(sources)
         bodies = graph.edges.links[edges] * width
         for wanted in (bodies + graph.edges.targets[edges], bodies + ANY):
-            for rows, places in pieces(*equal_spans(keys[order], wanted)):
-                fired, asked = rules[order[places]], queries[rows]
+            for rows, places in by_body.pairs(wanted):
+                fired, asked = rules[places], queries[rows]
                 yield self._checked(anchors, fired, edges[rows], asked, sources[asked], anchors.constants[fired], True)
 
     def _from_constants(self, sources: Ints, anchors: Anchors, rules: Ints) -> Iterator[tuple[Ints, Groundings]]:
         graph = self.graph
         rules = rules[anchors.constants[rules].argsort(kind="stable")]
-        queries, places = expand_ranges(*equal_spans(anchors.constants[rules], sources))
+        queries, places = expand_ranges(*Run(anchors.constants[rules]).ranges(sources.astype(np.int64)))
         fired = rules[places]
         is_open = anchors.ends[fired] == ANY
         closed, opened = np.flatnonzero(~is_open), np.flatnonzero(is_open)
-        for rows, edges in pieces(*graph.spans(anchors.ends[fired[closed]], anchors.bodies[fired[closed]] ^ 1)):
+        for rows, edges in range_pairs(*graph.spans(anchors.ends[fired[closed]], anchors.bodies[fired[closed]] ^ 1)):
             found = graph.edges.targets[edges]
             yield self._checked(anchors, fired[closed[rows]], edges, queries[closed[rows]], found, found, False)
-        for rows, places in pieces(*graph.link_spans(anchors.bodies[fired[opened]])):
+        for rows, places in range_pairs(*graph.link_spans(anchors.bodies[fired[opened]])):
             edges = graph.edges_by_link[places]
             found = graph.edges.sources[edges]
             yield self._checked(anchors, fired[opened[rows]], edges, queries[opened[rows]], found, found, True)
@@ -92,15 +92,6 @@ class Walker:
         ends = (self.graph.edges.targets if leave_x else self.graph.edges.sources)[edges]
         kept = (xs != constants) & ((anchors.bodies[rules] != anchors.links[rules]) | (ends != constants))
         return rules[kept], Groundings(queries[kept], targets[kept], self.graph.edge_probabilities[edges[kept]])
-
-
-def pieces(first: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """`expand_ranges`, a cache-sized piece at a time."""
-    starts = np.flatnonzero(run_starts((counts.cumsum() - counts) // _ROWS_AT_ONCE)).tolist()
-    for start, stop in pairwise([*starts, len(counts)]):
-        rows, members = expand_ranges(first[start:stop], counts[start:stop])
-        if len(rows):
-            yield rows + start, members
 
 
 def summed(keys: Ints, values: Floats, key_count: int) -> tuple[Ints, Floats]:

@@ -33,17 +33,12 @@ class Run:
 
     def pairs(self, keys: Ints) -> Pairs:
         """Positions in `keys`, each with a row that has the same key."""
-        starts, counts = self._ranges(keys)
-        ends = counts.cumsum()
-        first = 0
-        while first < len(keys) and (done := ends.item(first) - counts.item(first)) < ends.item(-1):
-            last = max(int(ends.searchsorted(done + CHUNK_ROWS, "right")), first + 1)
-            probes, places = expand_ranges(starts[first:last], counts[first:last])
+        for probes, places in range_pairs(*self.ranges(keys)):
             rows = places if self._rows is None else self._rows.take(places)
-            yield (probes + first if first else probes), (rows + self._first_row if self._first_row else rows)
-            first = last
+            yield probes, (rows + self._first_row if self._first_row else rows)
 
-    def _ranges(self, keys: Ints) -> tuple[Ints, Ints]:
+    def ranges(self, keys: Ints) -> tuple[Ints, Ints]:
+        """Where each key first stands, and how often."""
         self._probes += len(keys)
         if self._starts is None and self._probes > 256:
             self._consider_directory()
@@ -82,6 +77,17 @@ class GrowingIndex:
             self._runs.append(Run.sorting(joint_key([column[start:count] for column in columns]), start))
             self._count = count
         return tuple(self._runs)
+
+
+def range_pairs(starts: Ints, counts: Ints) -> Pairs:
+    """`expand_ranges`, a chunk at a time."""
+    ends = counts.cumsum()
+    first = 0
+    while first < len(counts) and (done := ends.item(first) - counts.item(first)) < ends.item(-1):
+        last = max(int(ends.searchsorted(done + CHUNK_ROWS, "right")), first + 1)
+        owners, members = expand_ranges(starts[first:last], counts[first:last])
+        yield (owners + first if first else owners), members
+        first = last
 
 
 def joint_key(columns: Sequence[Ints]) -> Ints:
