@@ -24,7 +24,7 @@ from pyreason.proofs.proof import Step
 STATEMENT_ENCODER = "intfloat/e5-small-v2"
 """It tells praise from blame far better than the default encoder, and topics nearly as well."""
 SIMILAR, STATEMENT_LINKS, QUESTION_LINKS = 15.0, 2.0, 1.0
-FOR_PAIRS = Weights(1.8, 3.4, 3.8, new_name=0.9, new_number=0.75, claim_negated=1.1, text_negated=0.2, scattered=0.2)
+FOR_PAIRS = Weights(1.8, 3.4, 3.8, new_name=0.9, new_number=0.75, negated=0.8, contradicted=2.2, scattered=0.2)
 OTHERWISE_ENERGY = -3.2
 ENTAILING_COSINE = 0.6
 """Where the encoder alone best parts what follows from a text from what does not."""

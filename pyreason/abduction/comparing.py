@@ -16,7 +16,7 @@ from pyreason.errors import InputError
 from pyreason.language.terms import Compound
 from pyreason.proofs.proof import Step
 
-EACH_WAY = Weights(2.0, 0.5, 0.4, new_name=0, new_number=0.3, claim_negated=0.7, text_negated=0, scattered=0)
+EACH_WAY = Weights(2.0, 0.5, 0.4, new_name=0, new_number=0.3, negated=0.5, contradicted=0.5, scattered=0)
 SAME_ENERGY, DIFFERENT_ENERGY = -2 * (EACH_WAY.similar + EACH_WAY.matched), -3.0
 
 

@@ -40,6 +40,9 @@ _WORDINGS = (
     ("new_name", "X", "the name “{X}” is in only one of the texts"),
     ("new_number", "X", "the number “{X}” is in only one of the texts"),
     ("negated", "X", "only one of the texts is negated, by “{X}”"),
+    ("denied", "X", "one text denies “{X}”, and the other does not"),
+    ("swapped", "X", "the roles around “{X}” are swapped"),
+    ("excludes", "XY", "“{X}” rules out “{Y}”"),
     ("scattered", "X", "the words of “{X}” lie apart in the text"),
     ("otherwise", "C", "“{C}” holds unless another class has more support"),
 )

@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from pyreason.abduction.concepts import Mentions
+from pyreason.abduction.contradictions import contradiction
 from pyreason.abduction.interpretations import Interpretation, similarity_step
 from pyreason.abduction.judging import Judge, interpretation, shortened
 from pyreason.abduction.questions import MAX_CHARACTERS
 from pyreason.arrays import Floats
 from pyreason.errors import InputError
 from pyreason.language.terms import Compound
+from pyreason.matching.numbers import with_numerals
 from pyreason.proofs.proof import Step
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from spacy.tokens import Doc, Token
 
 _CONTENT = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})
 _NEGATIONS = frozenset(
@@ -35,8 +37,8 @@ class Weights(NamedTuple):
     links: float
     new_name: float
     new_number: float
-    claim_negated: float
-    text_negated: float
+    negated: float
+    contradicted: float
     scattered: float
 
 
@@ -50,7 +52,7 @@ class _Word(NamedTuple):
 class Reading(NamedTuple):
     """`words` has the content words, and `forms` all words, as written and as lemmas."""
 
-    text: str
+    doc: "Doc"
     words: list[_Word]
     forms: set[str]
     mentions: Mentions
@@ -66,28 +68,34 @@ def readings(judge: Judge, texts: Sequence[str]) -> dict[str, Reading]:
 
 def support(judge: Judge, given: Reading, claim: Reading, weights: Weights) -> Interpretation:
     """The interpretation of `claim` in the light of `given`."""
-    cosine = judge.cosines([given.text], [claim.text]).item()
-    goal = Compound("similar", (shortened(given.text), shortened(claim.text)))
+    cosine = judge.cosines([given.doc.text], [claim.doc.text]).item()
+    goal = Compound("similar", (shortened(given.doc.text), shortened(claim.doc.text)))
     cosines = judge.cosines([word.text for word in claim.words], [word.text for word in given.words])
     cosines[np.equal.outer(*(np.array([word.lemma for word in own.words], object) for own in (claim, given)))] = 1
     steps = [
         similarity_step(goal, cosine, -weights.similar * cosine),
         *_word_steps(given, claim, cosines, weights),
-        *_negation(claim, given, weights.claim_negated),
-        *_negation(given, claim, weights.text_negated),
     ]
+    if (negations := claim.forms & _NEGATIONS) and not given.forms & _NEGATIONS:
+        steps.append(Step("quality", Compound("negated", (max(negations),)), energy=weights.negated))
+    if conflict := contradiction(given.doc, claim.doc):
+        steps.append(Step("quality", conflict, energy=weights.contradicted))
     if weights.scattered:
         energy = weights.scattered * math.log1p(_widest_gap(given, cosines))
-        steps.append(Step("quality", Compound("scattered", (shortened(claim.text),)), energy=energy))
+        steps.append(Step("quality", Compound("scattered", (shortened(claim.doc.text),)), energy=energy))
     return interpretation(steps, *judge.links(claim.mentions, [given.mentions], weights.links))
 
 
 def _reading(doc: "Doc", mentions: Mentions) -> Reading:
     """A text with no content word is read by all its words."""
     content = [token for token in doc if token.pos_ == "NUM" or (token.pos_ in _CONTENT and not token.is_stop)]
-    words = [_Word(token.lower_, token.lemma_.lower(), token.pos_, token.i) for token in content or doc]
-    forms = {form for token in doc for form in (token.lower_, token.lemma_.lower())}
-    return Reading(doc.text, words, forms, mentions)
+    words = [_Word(_spelling(token), token.lemma_.lower(), token.pos_, token.i) for token in content or doc]
+    forms = {form for token in doc for form in (_spelling(token), token.lemma_.lower())}
+    return Reading(doc, words, forms, mentions)
+
+
+def _spelling(token: "Token") -> str:
+    return with_numerals([token.lower_])[0]
 
 
 def _word_steps(given: Reading, claim: Reading, cosines: Floats, weights: Weights) -> Iterator[Step]:
@@ -111,11 +119,6 @@ def _word_steps(given: Reading, claim: Reading, cosines: Floats, weights: Weight
         yield from (
             Step("quality", Compound(name, (text,)), energy=scale * gap) for text, gap in gaps.items() if weight
         )
-
-
-def _negation(one: Reading, other: Reading, weight: float) -> Iterator[Step]:
-    if weight and (words := one.forms & _NEGATIONS) and not other.forms & _NEGATIONS:
-        yield Step("quality", Compound("negated", (max(words),)), energy=weight)
 
 
 def _widest_gap(given: Reading, cosines: Floats) -> int:
