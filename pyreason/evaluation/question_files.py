@@ -14,6 +14,7 @@ from pyreason.abduction.questions import Question
 from pyreason.errors import InputError
 from pyreason.evaluation.question_labels import Label, label_file_beside, labels_in, places_of
 from pyreason.evaluation.question_records import keyed, read_records
+from pyreason.kb.decoding import as_typed
 
 _CONTEXTS = ("context", "ctx", "startphrase", "query", "premise", "p", "goal", "stem", "questionstem", "question")
 _LISTS = ("choices", "endings", "options")
@@ -120,7 +121,8 @@ def _texts(values: Any) -> list[str]:
 def _text(value: Any) -> str:
     if isinstance(value, list | dict):
         raise InputError(f"expected a text, found {str(value)[:60]!r}")
-    return "" if value is None else " ".join(str(value).split())
+    # JSON can spell half of a surrogate pair, which no tokenizer takes.
+    return "" if value is None else " ".join(as_typed(str(value)).encode(errors="replace").decode().split())
 
 
 def _unmarked(text: str) -> str:

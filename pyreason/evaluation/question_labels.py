@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pyreason.abduction.questions import Question
 from pyreason.errors import InputError
 from pyreason.evaluation.question_records import lines_of
+from pyreason.kb.decoding import as_typed
 
 
 class Label(NamedTuple):
@@ -17,7 +18,7 @@ class Label(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "" if self.value is None else " ".join(str(self.value).split()).casefold()
+        return "" if self.value is None else " ".join(as_typed(str(self.value)).split()).casefold()
 
     @property
     def is_blank(self) -> bool:
@@ -38,8 +39,10 @@ def label_file_beside(questions: Path) -> Path | None:
 
 
 def labels_in(file: Path, count: int) -> list[Label]:
-    labels = [Label(text.strip(' \t"'), file, line) for line, text in enumerate(lines_of(file), 1) if text.strip()]
-    if labels and labels[0].text in ("label", "labels"):
+    # A spreadsheet pads rows with separators.
+    texts = [text.rstrip(" \t,;").strip(' \t"') for text in lines_of(file)]
+    labels = [Label(text, file, line) for line, text in enumerate(texts, 1) if text and not text.startswith("# ")]
+    if len(labels) > count and re.fullmatch(r"(gold|correct)?[ _]?(labels?|answers?)?[ _]?(key)?", labels[0].text):
         del labels[0]
     if len(labels) != count:
         raise InputError(f"has {len(labels):,} labels for {count:,} questions", file)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from pyreason.errors import InputError
-from pyreason.kb.cells import IsHeader, heading_key, read_table
+from pyreason.kb.cells import heading_key, heading_keys, read_table
+from pyreason.kb.dialects import IsHeader, dialect_of_header
 from pyreason.kb.files import opened_files
 
 _COMMENT = r"(?m)^[ \t]*(?:#|//).*"
@@ -33,7 +34,8 @@ def read_records(path: Path, is_header: IsHeader) -> list[Record]:
         return list(_xml_records(text, path))
     if start[1] in "{[":
         return list(_json_records(re.sub(_COMMENT, "", text), path))
-    names, rows = read_table(text, str(path), is_header, needs_header=True)
+    has_header = dialect_of_header(text.split("\n"), lambda cells: is_header(heading_keys(cells)))
+    names, rows = read_table(text, str(path), is_header, needs_header=True) if has_header else ([], [])
     if not names:
         line = text.count("\n", 0, start.start()) + 1
         raise InputError("expected JSON, or a header that names `context` and `choices`", path, line)

@@ -31,7 +31,7 @@ def text_array(texts: Sequence[str]) -> pa.LargeStringArray:
     return parted_texts(b"".join(encoded), np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded))))
 
 
-def parted_texts(content: bytes, ends: NDArray[np.int64]) -> pa.LargeStringArray:
+def parted_texts(content: bytes | memoryview, ends: NDArray[np.int64]) -> pa.LargeStringArray:
     """The texts that lie end to end in UTF-8 `content`, without a copy."""
     return pa.LargeStringArray.from_buffers(len(ends), pa.py_buffer(np.insert(ends, 0, 0)), pa.py_buffer(content))
 

@@ -4,6 +4,7 @@ import codecs
 import io
 import json
 import os
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -60,6 +61,11 @@ def opening_text(stream: io.BufferedReader) -> str:
     """Its first few thousand characters, which stay unread."""
     start = stream.peek()
     return start.decode(json.detect_encoding(start), errors="replace")[:_OPENING]
+
+
+def as_typed(text: str) -> str:
+    """Accents and spaces as keyboards type them, so that texts that look the same are equal."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def check_size(size: int, place: str, megabytes: int) -> None:

@@ -117,10 +117,10 @@ class _Unpacker:
             for entry in tarred:
                 if entry.isfile() and _holds_data(entry.name):
                     yield entry.name, tarred.extractfile(entry), entry.size
-        # tarfile takes a damaged header for the archive's end, and a checksum comes only after the end.
-        while rest := stream.read(_BUFFER):
-            if rest.strip(b"\0"):
-                raise tarfile.ReadError("more data follows its last whole file")
+            # tarfile takes a damaged header for the archive's end, and a checksum comes only after the end.
+            while rest := tarred.fileobj.read(_BUFFER):
+                if rest.strip(b"\0"):
+                    raise tarfile.ReadError("more data follows its last whole file")
 
     def _decompressed(self, stream: io.BufferedReader) -> io.BufferedReader:
         start = stream.peek(10)
@@ -136,9 +136,7 @@ class _Unpacker:
     def _count_unpacked(self, more: int) -> None:
         self._unpacked += more
         if self._unpacked > max(_ALWAYS_UNPACKED, MAX_EXPANSION * self._packed):
-            cause = (
-                f"unpacks to more than the limit of {MAX_EXPANSION} times its size; unpack it yourself to read it"
-            )
+            cause = f"unpacks to more than the limit of {MAX_EXPANSION} times its size; unpack it yourself to read it"
             raise InputError(cause, self._path)
 
 

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from types import MappingProxyType
 
 from pyreason.errors import InputError
-from pyreason.kb.cells import MOST_TITLE_ROWS, filled, heading_key, is_comment, width
+from pyreason.kb.cells import filled, heading_key, is_comment, width
+from pyreason.kb.dialects import MOST_TITLE_ROWS
 from pyreason.kb.naming import known_relation
 
 TRIPLE = ("head", "relation", "tail")
 SKIP = "skip"
 NUMBER = "number"  # weights or probabilities, as its values decide
 JSON = "json"  # ConceptNet's edge information, which holds the weight
-NUMBER_PATTERN = r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?( ?%)?"
+NUMBER_PATTERN = r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?( ?%)?"
 
 # A role goes to the column with the earliest of its names: in `head, relation, tail, source` the head is `head`.
 _HEADINGS = MappingProxyType(
@@ -79,6 +80,11 @@ def find_layout(sample: Sequence[Row], roles: tuple[str, ...] | None, has_header
     return Layout(roles, title_rows, header)
 
 
+def names_triple(row: Row) -> bool:
+    """Whether it is surely a header."""
+    return set(TRIPLE) <= set(_headings(row)) or _lists_relations(row)
+
+
 def _refuse_wrapping(body: Sequence[Row]) -> None:
     """Triples that were printed as terms or tuples part at their commas too, and would keep the brackets or quotes."""
     rows = [row[: width(row)] for row in body if filled(row) >= 3]
@@ -91,13 +97,12 @@ def _refuse_wrapping(body: Sequence[Row]) -> None:
 def _header_place(sample: Sequence[Row]) -> int | None:
     first_full_row = True
     for place, row in enumerate(sample[:MOST_TITLE_ROWS]):
-        named = _headings(row)
-        if set(TRIPLE) <= set(named) or _lists_relations(row):
+        if names_triple(row):
             return place
         if any(map(known_relation, row)) and filled(row) >= 3:
             return None
         if filled(row) >= 3 and first_full_row:
-            first_full_row = False
+            first_full_row, named = False, _headings(row)
             hinted = (
                 any(heading_key(cell) in ("relation", "predicate", "rel", "relationship") for cell in row)
                 or {"head", "tail"} <= set(named)

@@ -18,6 +18,7 @@ from rdflib.term import Node
 
 from pyreason.errors import InputError
 from pyreason.kb.arrow import text_array
+from pyreason.kb.decoding import MAX_LINE_LENGTH
 from pyreason.kb.files import RDF_FORMATS, InputFile, format_suffix
 from pyreason.kb.statements import OTHER_LANGUAGE, Statements
 from pyreason.kb.summary import FileSummary
@@ -27,6 +28,8 @@ Triple: TypeAlias = tuple[Node, Node, Node]
 
 MAX_RDF_MEGABYTES = 1024
 _CONCEPTNET_IRI = r"https?://(?:api\.)?conceptnet\.io(/[cr]/.+)"
+_STRINGS = r"Q{3}(?:[^Q\\]++|\\[\s\S]|Q(?!QQ))*+Q{,3}|Q(?:[^Q\\\n]++|\\.)*+Q?"
+_TURTLE_TOKEN = "|".join([r"#.*|<[^<>\s]*+>|\\.", _STRINGS.replace("Q", '"'), _STRINGS.replace("Q", "'")])
 _MAX_ENTITY_EXPANSION = 10
 _XML_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be")
 _BASE = "file:///"
@@ -54,8 +57,7 @@ class _TripleList(Store):
 
 def rdf_statements(file: InputFile, summary: FileSummary, language: str) -> Statements:
     syntax = RDF_FORMATS[format_suffix(file.name)]
-    # XML declares its own encoding.
-    content = file.content(MAX_RDF_MEGABYTES) if syntax == "xml" else file.text(None, MAX_RDF_MEGABYTES).encode()
+    content = _content(file, syntax)
     triples, properties = _without_reifications(_parsed(content, syntax, file))
     kept = [triple for triple in triples if _is_in(language, triple[0]) and _is_in(language, triple[2])]
     summary.leave_out(OTHER_LANGUAGE, len(triples) - len(kept))
@@ -76,6 +78,21 @@ def rdf_statements(file: InputFile, summary: FileSummary, language: str) -> Stat
         )
     except UnicodeEncodeError as error:
         raise InputError(f"{error.object!r} holds half of a surrogate pair", file.place) from error
+
+
+def _content(file: InputFile, syntax: str) -> bytes:
+    """rdflib takes quadratic time over a long line of N-Triples, and over a string of Turtle that is not closed."""
+    if syntax == "xml":  # It declares its own encoding.
+        return file.content(MAX_RDF_MEGABYTES)
+    text = file.text(megabytes=MAX_RDF_MEGABYTES)
+    by_line = syntax in ("nt", "nquads")
+    if by_line or '"""' in text or "'''" in text:
+        for token in re.finditer(".+" if by_line else _TURTLE_TOKEN, text):
+            if token.end() - token.start() > MAX_LINE_LENGTH:
+                what = "the line is" if by_line else "a string is not closed, or is"
+                line = text.count("\n", 0, token.start()) + 1
+                raise InputError(f"{what} longer than the limit of {MAX_LINE_LENGTH:,} characters", file.place, line)
+    return text.encode()
 
 
 def _parsed(content: bytes, syntax: str, file: InputFile) -> list[Triple]:

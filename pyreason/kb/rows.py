@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pyreason.kb.arrow import as_arrow, is_filled, parted_texts, starts_with, text_array
-from pyreason.kb.cells import QUOTED_CELL, Dialect, find_dialect, split_lines
+from pyreason.kb.arrow import as_arrow, as_mask, is_filled, matches, parted_texts, starts_with, text_array
+from pyreason.kb.cells import QUOTED_CELL, split_lines
 from pyreason.kb.decoding import line_blocks
+from pyreason.kb.dialects import Dialect, IsHeader, find_dialect, quotes_join_cells
 from pyreason.kb.files import InputFile
 
 _Ints = NDArray[np.int64]
@@ -52,39 +53,58 @@ class Rows:
         return np.insert(np.cumsum(is_filled(self._texts)), 0, 0)
 
 
-def split_rows(file: InputFile) -> tuple[str, Iterator[Rows]]:
+def split_rows(file: InputFile, is_header: IsHeader) -> tuple[str, Iterator[Rows]]:
     """A table's separator, and its rows without the blank ones."""
     blocks = line_blocks(file.stream, file.place)
     start = next(blocks, (1, b"\n"))
-    dialect = find_dialect(_lines(start[1]), 3)
-    blocks = chain([start], blocks)
-    batches = (
-        _split_at_once(block, first_line, dialect.separator)
-        if _is_plain(block, dialect)
-        else _split_by_line(block, first_line, blocks, dialect, file.place)
-        for first_line, block in blocks
-    )
+    dialect = find_dialect(_lines(start[1]), 3, is_header)
+    batches = _batches(chain([start], blocks), dialect, file.place)
     return dialect.separator, (kept for rows in batches if len(kept := rows.where(rows.filled() > 0)))
 
 
-def _is_plain(block: bytes, dialect: Dialect) -> bool:
-    """Whether each separator in it parts two cells."""
+def _batches(blocks: Iterator[tuple[int, bytes]], dialect: Dialect, place: str) -> Iterator[Rows]:
+    for first_line, block in blocks:
+        rows = _split_at_once(block, first_line, dialect)
+        # A tab file's first cell with a line break may come at any point.
+        is_uneven = rows is not None and not dialect.quotes_join and b'"' in block and np.ptp(rows.widths) > 0
+        if is_uneven and quotes_join_cells(_lines(block)):
+            rows, dialect = None, dialect._replace(quotes_join=True)
+        yield _split_by_line(block, first_line, blocks, dialect, place) if rows is None else rows
+
+
+def _split_at_once(block: bytes, first_line: int, dialect: Dialect) -> Rows | None:
+    """The rows that `split_lines` gives, many times faster. None if they take reading line by line."""
     has_comment = b"#" in block and (block.startswith(b"# ") or b"\n# " in block)
-    return dialect.separator != " " and not has_comment and not (dialect.quotes_join and b'"' in block)
-
-
-def _split_at_once(block: bytes, first_line: int, separator: str) -> Rows:
-    """The rows that `split_lines` gives, many times faster."""
+    if has_comment or dialect.separator == " " or first_line <= dialect.title_lines:
+        return None
     content = np.frombuffer(block, np.uint8)
-    ends = np.flatnonzero((content == ord(separator)) | (content == ord("\n")))
-    # Each cell lies in place with the white space that ends it, which trimming takes off.
-    texts = pc.utf8_trim_whitespace(parted_texts(block.replace(separator.encode(), b"\t"), ends + 1))
-    if b'"' in block and starts_with(texts, '"').any():
-        unquoted = pc.replace_substring(pc.utf8_slice_codeunits(texts, 1, -1), '""', '"')
-        texts = pc.if_else(pc.match_substring_regex(texts, QUOTED_CELL), pc.utf8_trim_whitespace(unquoted), texts)
+    ends = np.flatnonzero((content == ord(dialect.separator)) | (content == ord("\n")))
+    heeds_quotes = dialect.quotes_join and b'"' in block
+    if heeds_quotes:
+        enclosed = np.flatnonzero(content == ord('"')).searchsorted(ends) % 2 == 1
+        if (content[ends[enclosed]] == ord("\n")).any():
+            return None
+        ends = ends[~enclosed]
     row_ends = np.flatnonzero(content[ends] == ord("\n")) + 1
+    # Each cell lies in place, with white space for its separator, which trimming takes off.
+    spaced = content.copy()
+    spaced[ends] = ord(" ")
+    texts = pc.utf8_trim_whitespace(parted_texts(spaced.data, ends + 1))
+    if b'"' in block:
+        suspects = as_mask(pc.match_substring(texts, '"')) if heeds_quotes else starts_with(texts, '"')
+        is_quoted = matches(texts.filter(as_arrow(suspects)), QUOTED_CELL)
+        if heeds_quotes and not is_quoted.all():
+            return None
+        quoted = np.zeros(len(texts), bool)
+        quoted[suspects] = is_quoted
+        texts = _unquoted(texts, as_arrow(quoted)) if is_quoted.any() else texts
     widths = np.diff(row_ends, prepend=0)
     return Rows(texts, row_ends - widths, widths, first_line + np.arange(len(widths)))
+
+
+def _unquoted(texts: pa.LargeStringArray, quoted: pa.BooleanArray) -> pa.LargeStringArray:
+    inner = pc.replace_substring(pc.utf8_slice_codeunits(texts.filter(quoted), 1, -1), '""', '"')
+    return pc.replace_with_mask(texts, quoted, pc.utf8_trim_whitespace(inner))
 
 
 def _split_by_line(

@@ -26,8 +26,8 @@ def sentence_statements(file: InputFile, summary: FileSummary) -> Statements:
     lines = (row for first, block in file.blocks() for row in enumerate(block[:-1].split("\n"), first))
     found = {number: text for number, line in lines if (text := _sentence(line)) and not text.startswith("#")}
     summary.assumed.append(f"each line is a sentence, stored as {SENTENCE_RELATION}(File, Sentence)")
-    heads, relations = [file.name] * len(found), [SENTENCE_RELATION] * len(found)
-    return Statements.without_numbers(*map(text_array, (heads, relations, list(found.values()))), lines=list(found))
+    heads, relations = text_array([file.name] * len(found)), text_array([SENTENCE_RELATION] * len(found))
+    return Statements.without_numbers(heads, relations, text_array(list(found.values())), list(found))
 
 
 def _sentence(line: str) -> str:

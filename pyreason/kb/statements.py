@@ -1,6 +1,5 @@
 """From statements, as a file spells them, to facts: the names of nodes and relations, and strengths."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -12,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyreason.errors import InputError
 from pyreason.kb.arrow import as_numpy, is_filled, matches, text_array
+from pyreason.kb.decoding import as_typed
 from pyreason.kb.facts import Facts
 from pyreason.kb.files import InputFile
 from pyreason.kb.naming import bare_spelling, known_relation, predicate_name
@@ -169,10 +169,6 @@ def _with_spaces(symbols: pa.LargeStringArray, summary: FileSummary) -> pa.Large
 
 
 def _as_typed(symbols: pa.LargeStringArray) -> pa.LargeStringArray:
-    """Accents and spaces as keyboards type them, so that a query finds a node that only looks the same."""
     accented = pc.invert(pc.string_is_ascii(symbols))
-    texts = [
-        unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
-        for text in symbols.filter(accented).to_pylist()
-    ]
+    texts = list(map(as_typed, symbols.filter(accented).to_pylist()))
     return pc.replace_with_mask(symbols, accented, text_array(texts)) if texts else symbols

@@ -12,12 +12,15 @@ from numpy.typing import NDArray
 
 from pyreason.errors import InputError
 from pyreason.kb.arrow import as_mask, as_numpy, is_filled, matches, starts_with, text_array
-from pyreason.kb.cells import COMMENT_START, SAMPLE_ROWS, SEPARATOR_NAMES
+from pyreason.kb.cells import COMMENT_START, is_rule
+from pyreason.kb.dialects import SAMPLE_ROWS, SEPARATOR_NAMES
 from pyreason.kb.files import InputFile
-from pyreason.kb.layout import JSON, NUMBER, NUMBER_PATTERN, SKIP, Layout, find_layout
+from pyreason.kb.layout import JSON, NUMBER, NUMBER_PATTERN, SKIP, Layout, find_layout, names_triple
 from pyreason.kb.rows import Rows, split_rows
 from pyreason.kb.statements import OTHER_LANGUAGE, Statements
 from pyreason.kb.summary import FileSummary
+
+MAX_COLUMNS = 10_000
 
 
 class TableReader:
@@ -27,14 +30,20 @@ class TableReader:
         self._file = file
         self._summary = summary
         self._language = language
-        self._separator, self._batches = split_rows(file)
+        self._separator, self._batches = split_rows(file, names_triple)
 
     def statements(self, roles: tuple[str, ...] | None, has_header: bool | None) -> list[Statements]:
         first = next(self._batches, None)
         if first is None:
             raise InputError("the file is empty", self._file.place)
+        for row in np.flatnonzero(first.filled(MAX_COLUMNS))[:1]:
+            raise self._fault(f"the row has more than the limit of {MAX_COLUMNS:,} cells", first.lines[row])
+        sample = [first.cells(row) for row in range(len(first))[:SAMPLE_ROWS]]
+        if rules := [row for row, cells in enumerate(sample) if row and is_rule(cells)]:
+            first = self._without(first, np.isin(np.arange(len(first)), rules), "line of dashes")
+            sample = [cells for row, cells in enumerate(sample) if row not in rules]
         try:
-            layout = find_layout([first.cells(row) for row in range(len(first))[:SAMPLE_ROWS]], roles, has_header)
+            layout = find_layout(sample, roles, has_header)
         except InputError as error:
             raise InputError(error.cause, self._file.place, int(first.lines[0])) from error
         self._summary.leave_out("title above the table", layout.title_rows)
@@ -136,17 +145,17 @@ class TableReader:
 
     def _listed_tails(self, rows: Rows, layout: Layout) -> Statements:
         found = list(self._each_listed_tail(rows, layout))
-        heads, relations, tails = (text_array([one[place] for one in found]) for place in range(3))
-        return Statements.without_numbers(heads, relations, tails, [one[3] for one in found])
+        heads, relations, tails = (text_array([triple[place] for triple, _ in found]) for place in range(3))
+        return Statements.without_numbers(heads, relations, tails, [line for _, line in found])
 
-    def _each_listed_tail(self, rows: Rows, layout: Layout) -> Iterator[tuple[str, str, str, int]]:
+    def _each_listed_tail(self, rows: Rows, layout: Layout) -> Iterator[tuple[tuple[str, str, str], int]]:
         event = layout.roles.index("head")
         for row, line in enumerate(rows.lines.tolist()):
             cells = rows.cells(row)
             for relation, cell in zip(layout.roles, cells, strict=False):
                 if relation not in ("head", SKIP) and cell not in ("", "[]"):
                     for tail in self._listed_texts(cell, line):
-                        yield cells[event], relation, tail.strip(), line
+                        yield (cells[event], relation, tail.strip()), line
 
     def _listed_texts(self, cell: str, line: int) -> list[str]:
         try:

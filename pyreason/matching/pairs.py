@@ -15,7 +15,7 @@ _HEADINGS = (
     re.compile(f"{_NOUNS}?(?:left|lhs|source|premise|query){_NOUNS}?|{_NOUNS}[1a]?|a|first{_NOUNS}"),
     re.compile(f"{_NOUNS}?(?:right|rhs|target|hypothesis|candidate){_NOUNS}?|{_NOUNS}[2b]?|b|second{_NOUNS}"),
 )
-_NO_TEXT = re.compile(r"[-+]?\d*[.,]?\d*|true|false|yes|no", re.IGNORECASE)
+_NO_TEXT = re.compile(r"[-+]?\d*(?:[.,]\d*)?|true|false|yes|no", re.IGNORECASE)
 
 
 def read_pairs(path: Path) -> list[tuple[str, str]]:

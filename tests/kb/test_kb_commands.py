@@ -17,11 +17,19 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("PYREASON_CACHE", str(tmp_path / "cache"))
 
 
+class Mirror(SimpleHTTPRequestHandler):
+    def end_headers(self):
+        """Apache can be set to call a `.gz` file's compression an encoding, which the client then undoes."""
+        if self.path.endswith(".txt.gz"):
+            self.send_header("Content-Encoding", "gzip")
+        super().end_headers()
+
+
 @pytest.fixture
 def mirror(tmp_path, monkeypatch):
     """The address of a local server of `tmp_path`."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+    with HTTPServer(("127.0.0.1", 0), partial(Mirror, directory=tmp_path)) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
@@ -83,18 +91,47 @@ def test_bad_input_exits_with_2(cli, words, message):
     assert message in result.stderr
 
 
-@pytest.mark.parametrize(("name", "kind"), [("atomic", "gztar"), ("atomic2020", "zip")])
-def test_fetch_imports_an_archive_and_keeps_it(cli, mirror, tmp_path, name, kind):
+ATOMIC_TABLE = (
+    "event,oEffect,oReact,oWant,xAttr,xEffect,xIntent,xNeed,xReact,xWant,prefix,split\n"
+    'PersonX naps,"[""none""]",[],[],[],[],[],"[""a bed""]",[],"[""to wake""]","[""naps""]",trn\n'
+)
+ATOMIC_FILES = {f"v4_atomic_{part}.csv": ATOMIC_TABLE for part in ("all", "all_agg", "trn", "dev", "tst")}
+ATOMIC2020_FILES = {
+    "train.tsv": "PersonX naps\toEffect\tnone\nPersonX naps\txWant\tto wake\n",
+    "dev.tsv": "PersonX naps\txNeed\ta bed\n",
+    "test.tsv": "PersonX naps\txWant\t\n",
+    "._train.tsv": "\0",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "files"), [("atomic", "gztar", ATOMIC_FILES), ("atomic2020", "zip", ATOMIC2020_FILES)]
+)
+def test_fetch_imports_an_archive_and_keeps_it(cli, mirror, tmp_path, name, kind, files):
     (tmp_path / "set").mkdir()
-    (tmp_path / "set/README.md").write_text("About")
-    (tmp_path / "set/dev.tsv").write_text("PersonX naps\txWant\tto wake\n")
-    (tmp_path / "set/trn.csv").write_text('event,xNeed,xWant\nPersonX naps,"[""a bed""]",[]\n')
+    for file, text in {"README.md": "About", "LICENSE": "CC BY", **files}.items():
+        (tmp_path / "set" / file).write_text(text)
     archive = tmp_path / shutil.make_archive("data", kind, base_dir="set")
     assert cli("kb", "fetch", name, "--kb", "first", "--url", f"{mirror}/{archive.name}").exit_code == 0
     archive.unlink()
     assert cli("kb", "fetch", name, "--kb", "second", "--url", f"{mirror}/{archive.name}").exit_code == 0
     expected = {("x_want", "PersonX naps", "to wake"): 1, ("x_need", "PersonX naps", "a bed"): 1}
     assert facts(KnowledgeBase.open("first")) == facts(KnowledgeBase.open("second")) == expected
+
+
+def test_fetch_from_a_server_that_has_the_download_unpacked_on_the_way(cli, mirror, tmp_path):
+    (tmp_path / "train100k.txt.gz").write_bytes(gzip.compress(b"IsA\tdog\tpet\t2\n"))
+    assert cli("kb", "fetch", "conceptnet100k", "--kb", "kb", "--url", f"{mirror}/train100k.txt.gz").exit_code == 0
+    assert list(facts(KnowledgeBase.open("kb"))) == [("is_a", "dog", "pet")]
+
+
+def test_fetch_conceptnet_whose_first_blocks_are_in_other_languages(cli, mirror, tmp_path):
+    edge = '/a/[/r/Antonym/,/c/{0}/]\t/r/Antonym\t/c/{0}\t/c/{0}_not/n\t{{"dataset": "/d/x", "weight": 1.0}}\n'
+    dump = "".join(edge.format(f"ab/w{row}") for row in range(20_000)) + edge.format("en/hot")
+    (tmp_path / "assertions.csv.gz").write_bytes(gzip.compress(dump.encode()))
+    printed = cli("kb", "fetch", "conceptnet", "--kb", "kb", "--url", f"{mirror}/assertions.csv.gz").stdout
+    assert "left out 20,000: another language" in printed
+    assert list(facts(KnowledgeBase.open("kb"))) == [("antonym", "hot", "hot not")]
 
 
 def test_a_failed_fetch_can_be_tried_again(cli, mirror, tmp_path):
