@@ -44,11 +44,40 @@ is_safe(Home, Goal, Modes) :-
     \+ memberchk(Name, [abort, use_module, load_files, set_prolog_flag, set_prolog_stack, abolish_all_tables]),
     \+ sub_atom(Name, 0, _, _, $),
     (   is_plain(Home, Name, Arity) -> true
+    ;   formats(Goal, Control) -> ground(Control), \+ hides_goal(Control)
     ;   Goal =.. [Name|Arguments],
         with_stand_ins(Modes, Arguments, Replaced),
         Checked =.. [Name|Replaced],
+        \+ subsumes_term(put_attr(_, freeze, _), Checked),
+        \+ ( memberchk(//, Modes), hides_goal(Checked) ),
         \+ \+ catch(safe_goal(Home:Checked), error(_, _), fail)
     ).
+
+%!  formats(+Goal, -Control) is semidet.
+%   Goal writes to standard error or to a text, in a way that Control decides. The sandbox does not look into the
+%   options of `~W` and term_string/3, and before version 9.2 refuses a lone argument that is not in a list.
+formats(format(Format), Format).
+formats(format(Format, Arguments), Control) :-
+    (   catch(text_to_string(Format, Text), error(_, _), fail), \+ sub_string(Text, _, _, _, "W") -> Control = Text
+    ;   copy_term_nat(Arguments, Copy), numbervars(Copy, 0, _), Control = Format-Copy
+    ).
+formats(format(Sink, Format, Arguments), Control) :-
+    nonvar(Sink),
+    \+ \+ memberchk(Sink, [atom(_), string(_), codes(_), codes(_, _), chars(_), chars(_, _), current_output]),
+    formats(format(Format, Arguments), Control).
+formats(write_term(_, Options), Control) :-
+    option_names(Options, Control).
+formats(term_string(_, _, Options), Control) :-
+    option_names(Options, Control).
+
+% Unbound if an option is, since the goal is then safe for some arguments only.
+option_names(Options, Names) :-
+    (   is_list(Options), findall(Name, ( '$member'(Option, Options), option_name(Option, Name) ), Names) -> true
+    ;   true
+    ).
+
+option_name(Option, Name) :-
+    (   var(Option) -> true ; Option = (Name = _) -> true ; functor(Option, Name, _) ).
 
 % Loading the sandbox takes longer than most questions do, and it refuses output, which here goes to standard error.
 is_plain(lists, _, _).
@@ -61,7 +90,7 @@ is_plain(system, Name, Arity) :-
                 float/1, atomic/1, compound/1, is_list/1, ground/1, functor/3, arg/3, copy_term/2, compare/3, length/2,
                 between/3, succ/2, plus/3, sort/2, sort/4, msort/2, keysort/2, memberchk/2, atom_length/2,
                 atom_concat/3, atom_chars/2, atom_codes/2, atom_number/2, atom_string/2, sub_atom/5, throw/1,
-                atomic_list_concat/2, atomic_list_concat/3, findall/3, findall/4,
+                atomic_list_concat/2, atomic_list_concat/3, text_to_string/2, term_singletons/2, findall/3, findall/4,
                 write/1, writeln/1, writeq/1, write_canonical/1, print/1, nl/0, tab/1, put_char/1, flush_output/0
               ]).
 is_plain(prolog_listing, portray_clause, 1).

@@ -21,6 +21,8 @@ rewritten(stored(Goals), call(Simpler)) :-
     nonvar(Goals),
     (   Goals = (A, B) -> Simpler = (stored(A), stored(B)) ; Goals = (A ; B), Simpler = (stored(A) ; stored(B)) ).
 rewritten(possible(Goal), possibly(Goal)).
+rewritten(not_exists(Goal), \+ Goal).
+rewritten(call_dcg(Body, List, Rest), phrase(Body, List, Rest)).
 rewritten(phrase(Body, List), phrase(Body, List, [])).
 rewritten(phrase(Body, List, Rest), call((Before = List, After = Rest, Goal))) :-
     nonvar(Body),
@@ -93,8 +95,8 @@ own_modes(Goal, Modes) :-
     length(Arguments, Arity),
     (   gathers(Name, Arity, Position, _) -> Mode = (^)
     ;   memberchk(Name, [call, call_nc, try_call]), Arity > 0 -> Position = 1, Mode is Arity - 1
-    ;   memberchk(Name/Arity, [possibly/1, possible/1, tnot/1]) -> Position = 1, Mode = 0
-    ;   Name == phrase, between(2, 3, Arity) -> Position = 1, Mode = (//)
+    ;   memberchk(Name/Arity, [possibly/1, possible/1, tnot/1, not_exists/1]) -> Position = 1, Mode = 0
+    ;   memberchk(Name, [phrase, call_dcg]), between(2, 3, Arity) -> Position = 1, Mode = (//)
     ),
     findall(Each, ( between(1, Arity, Place), ( Place == Position -> Each = Mode ; Each = (?) ) ), Modes).
 

@@ -1,4 +1,4 @@
-:- module(pyreason_wire, [encoded/2, encoded/3, abridged/2, error_text/2, refuse/2]).
+:- module(pyreason_wire, [encoded/2, encoded/3, abridged/2, error_text/2, refuse/2, hides_goal/1]).
 
 /** <module> What crosses from Prolog to Python
 
@@ -60,6 +60,38 @@ error_text(error(Formal, Context), Text) :- !,
     normalize_space(string(Text), Printed).
 error_text(Ball, Text) :-
     format(string(Text), 'nothing catches the exception ~W', [Ball, [quoted(true), max_depth(10)]]).
+
+%!  hides_goal(+Term) is semidet.
+%   Term may make format/2 or write_term/2 call a goal, through `~@` or the option portray_goal.
+hides_goal(Term) :-
+    (   cyclic_term(Term) -> true ; holds_caller(Term) -> true ).
+
+holds_caller(Term) :-
+    (   Term == portray_goal -> true
+    ;   ( atom(Term) ; string(Term) ) -> atom_codes(Term, Codes), has_call_directive(Codes)
+    ;   is_list(Term)
+    ->  (   catch(text_to_string(Term, Text), error(_, _), fail) -> holds_caller(Text)
+        ;   '$member'(Item, Term), holds_caller(Item)
+        )
+    ;   compound(Term),
+        ( compound_name_arity(Term, portray_goal, _) ; arg(_, Term, Argument), holds_caller(Argument) )
+    ).
+
+has_call_directive([Code|Codes]) :-
+    (   Code == 0'~ -> directive(Codes, Letter, Rest), ( Letter == 0'@ -> true ; has_call_directive(Rest) )
+    ;   has_call_directive(Codes)
+    ).
+
+directive([Code|Codes], Letter, Rest) :-
+    (   Code == 0'`, Codes = [_|Later] -> directive(Later, Letter, Rest)
+    ;   memberchk(Code, `0123456789*:`) -> directive(Codes, Letter, Rest)
+    ;   Letter = Code, Rest = Codes
+    ).
+
+% The sandbox allows any message and any exception, although showing one runs format/2 on what it holds.
+:- multifile prolog:message//1.
+prolog:message(Term, ['~W'-[Term, [quoted(true), max_depth(10), cycles(true)]]|Rest], Rest) :-
+    hides_goal(Term).
 
 %!  encoded(+Term, -Data) is det.
 %!  encoded(+Term, +Names:list(Name=Var), -Data) is det.

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 
 from pyreason import Reasoner
@@ -32,6 +34,12 @@ def test_a_directive_is_refused_at_load_with_its_line(directive):
         "format('~@', [tell(File)])",
         "format(atom(_), '~@', [tell(File)])",
         "format(user_error, '~@', [tell(File)])",
+        "format('~W', [File, [portray_goal([F, _]>>tell(F))]])",
+        "atom_codes('~w~1@', Codes), format(Codes, [a, tell(File)])",
+        "term_string(File, _, [portray_goal([F, _]>>tell(F))])",
+        "write_term(File, [portray_goal = ([F, _]>>tell(F))])",
+        "put_attr(X, freeze, user:tell(File)), X = 1",
+        "call_dcg({tell(File)}, [], _)",
         "subquery(tell(File), _)",
         "possibly(tell(File))",
         "setup_call_cleanup(true, true, tell(File))",
@@ -42,6 +50,31 @@ def test_no_route_leads_to_a_file(body, tmp_path):
     with pytest.raises(InputError, match="the sandbox does not allow"):
         Reasoner(source=f"0.5::coin.\ngo(File) :- {body}.").ask(f"go('{target}')")
     assert not target.exists()
+
+
+@pytest.mark.parametrize("shown", ["print_message(error, M)", "message_to_string(M, _)", "throw(error(M, _))"])
+def test_a_message_calls_no_goal(shown, tmp_path):
+    with suppress(InputError):
+        Reasoner(source=f"go(File) :- M = format('~@', [tell(File)]), {shown}.").ask(f"go('{tmp_path / 'written'}')")
+    assert not (tmp_path / "written").exists()
+
+
+@pytest.mark.parametrize(
+    ("goal", "text"),
+    [
+        ("format(atom(X), '~w!', hi)", "hi!"),
+        ("format(atom(X), '~w@~w ~~@ ~`@t~8|', [a, b])", "a@b ~@ @"),
+        ("format(atom(X), '~W', ['A', [quoted(true)]])", "'A'"),
+        ("with_output_to(atom(X), write_term('A', [quoted(true)]))", "'A'"),
+    ],
+)
+def test_ordinary_formatting_is_allowed(goal, text):
+    assert Reasoner(source=f"go(X) :- {goal}.").ask("go(X)")[0].bindings == {"X": text}
+
+
+def test_a_wrong_format_is_not_blamed_on_the_sandbox():
+    with pytest.raises(InputError, match=r"not enough arguments|too few arguments"):
+        Reasoner(source="go :- format('~w ~w', [a]).").ask("go")
 
 
 def test_the_refusal_names_the_clause():
