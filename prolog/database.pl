@@ -42,6 +42,7 @@ replaces(erase(Number), remove_all('$recorded'(_, _, Number))).
 replaces(abolish_all_tables, true).
 replaces(sleep(Seconds), nap(Seconds)).
 replaces([_|_], refuse('a list is not a goal: name rule files with -r, or in a directive', [])).
+replaces(undefined, refuse('undefined/0 is not supported: an answer is true or false here', [])).
 replaces(halt, Refusal) :- replaces(halt(0), Refusal).
 replaces(halt(_), refuse('halt would end pyreason itself, so it is not allowed: take it out', [])).
 

@@ -19,6 +19,7 @@ from pyreason.language.writing import term_text
 
 _CHANGING = frozenset({"assert", "asserta", "assertz", "retract", "retractall"})
 _TABLE_MODES = frozenset({"min", "max", "sum", "first", "last", "-"})
+_INDEX_MODES = frozenset({"index", "+"})
 
 
 def path_text(named: Term) -> str:
@@ -39,9 +40,14 @@ def indicated(named: Term) -> dict[Predicate, tuple[Term, ...]]:
             return {Predicate(name, arity + 2): ()}
         case Compound("as", (inner, _)):
             return indicated(inner)
-        case Compound(name, modes) if name != "/" and all(isinstance(m, Var) or m in _TABLE_MODES for m in modes):
-            return {Predicate(name, len(modes)): modes}
+        case Compound(name, modes) if name != "/" and all(map(_is_mode, modes)):
+            plain = (Var(f"_#{place}") if mode in _INDEX_MODES else mode for place, mode in enumerate(modes))
+            return {Predicate(name, len(modes)): tuple(plain)}
     raise InputError(f"expected Name/Arity or the tabling modes min, max, sum, first and last, not {term_text(named)}")
+
+
+def _is_mode(term: Term) -> bool:
+    return isinstance(term, Var) or term in _TABLE_MODES | _INDEX_MODES
 
 
 def renamings(module: Term, imports: Term) -> Iterator[Term]:

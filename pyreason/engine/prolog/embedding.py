@@ -43,7 +43,8 @@ def call(module: str, predicate: str, *texts: str) -> Any:
 @cache
 def _started() -> Any:
     python_exit = sys.exit
-    with _swipl_on_path():
+    # SWI-Prolog loads the first `swi-prolog/init.pl` that it finds, and looks in XDG_CONFIG_HOME first.
+    with _environment(PATH=_path_with_swipl(), XDG_CONFIG_HOME=str(shipped_file("prolog", ""))):
         try:
             from pyswip import core
         except Exception as error:
@@ -60,18 +61,25 @@ def _load(module: str) -> None:
     _invoke(_started(), "pyreason_wire", "load", str(shipped_file("prolog", f"{module}.pl")), replies=False)
 
 
-@contextmanager
-def _swipl_on_path() -> Iterator[None]:
+def _path_with_swipl() -> str:
     """pyswip looks only on the PATH, and an environment that is not activated may hold its own `swipl`."""
     path = os.environ.get("PATH", os.defpath)
     widened = os.pathsep.join([path, str(Path(sys.prefix, "bin")), "/Applications/SWI-Prolog.app/Contents/MacOS"])
     if not shutil.which("swipl", path=widened) and "LIBSWIPL_PATH" not in os.environ:
         raise SetupError(_HOW_TO_INSTALL)
-    os.environ["PATH"] = widened
+    return widened
+
+
+@contextmanager
+def _environment(**variables: str) -> Iterator[None]:
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
     try:
         yield
     finally:
-        os.environ["PATH"] = path
+        for name in variables.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _invoke(core: Any, module: str, predicate: str, *texts: str, replies: bool = True) -> str:

@@ -152,7 +152,7 @@ class Loader:
             case Compound(",", _) if all(map(_is_declaration, operands(directive, ","))):
                 for part in operands(directive, ","):
                     self._obey(part, file, line, folder)
-            case Compound("dynamic" | "multifile" | "thread_local", (named,)):
+            case Compound("dynamic" | "multifile" | "thread_local", (named,)) | Compound("dynamic", (named, _)):
                 self._dynamic.update(indicated(named))
             case Compound("table", (named,)):
                 self.tabled.update(indicated(named))
