@@ -29,6 +29,8 @@ class Batcher:
             text: (row if len(row) <= 2 * half else row[:half] + row[-half:]) or [0]
             for text, row in zip(texts, rows, strict=True)
         }
+        marks = tokenizer.num_special_tokens_to_add()
+        self._word_counts = {text: len(row) - marks for text, row in zip(texts, rows, strict=True)}
         self._sizes = [sum(len(self._tokens[text]) for text in {own.given, *own.compared}) for own in lessons]
 
     def in_order(self) -> list[list[int]]:
@@ -51,7 +53,10 @@ class Batcher:
         return batches
 
     def tensors(self, places: Sequence[int]) -> dict[str, torch.Tensor]:
-        """`tokens` has each distinct text, longest first. `given` and `compared` are rows of it, one for each pair."""
+        """`tokens` has each distinct text, longest first, and `counts` the number of pairs of each lesson.
+
+        For each pair, `given` and `compared` are rows of `tokens`, and `asked` counts the tokens of the question.
+        """
         lessons = [self._lessons[place] for place in places]
         pairs = [(lesson, text) for lesson in lessons for text in lesson.compared]
         distinct = dict.fromkeys(text for lesson, compared in pairs for text in (lesson.given, compared))
@@ -61,7 +66,7 @@ class Batcher:
             "tokens": self._padded(texts),
             "given": torch.tensor([rows[lesson.given] for lesson, _ in pairs]),
             "compared": torch.tensor([rows[text] for _, text in pairs]),
-            "asked": self._padded([lesson.asked for lesson, _ in pairs]),
+            "asked": torch.tensor([self._word_counts[lesson.asked] for lesson, _ in pairs]),
             "counts": torch.tensor([len(lesson.compared) for lesson in lessons]),
             "targets": pad_sequence([torch.tensor(lesson.target) for lesson in lessons], batch_first=True),
         }

@@ -10,6 +10,7 @@ from pyreason.distill.batches import PADDING
 from pyreason.distill.readers import lstm_states
 
 _HIDDEN = 128
+_ECHO_GAIN = 5
 FEATURES = 4 * _HIDDEN
 
 
@@ -37,17 +38,22 @@ class Comparison(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.scale = (width / 2) ** 0.5
-        self.whole = nn.Linear(3 * width, 2 * _HIDDEN)
+        self.whole = nn.Linear(4 * width, 2 * _HIDDEN)
         self.word = nn.Linear(width, _HIDDEN)
-        self.topic = nn.Linear(width, _HIDDEN)
-        self.echoes = nn.Linear(6, _HIDDEN)
+        self.setting = nn.Linear(2 * width, _HIDDEN)
+        self.echoes = nn.Linear(7, _HIDDEN)
 
     def forward(self, given: Side, compared: Side, asked: Tensor) -> Tensor:
+        """The question is the last `asked` words of `given`."""
+        is_asked = given.is_word & (given.is_word.cumsum(1) > given.is_word.sum(1, keepdim=True) - asked[:, None])
+        question = (given.vectors * is_asked[..., None]).sum(1)
+        question = functional.normalize(question - given.centres * (question * given.centres).sum(1, keepdim=True))
         topic, answer = self.scale * given.centres, self.scale * compared.centres
-        whole = functional.gelu(self.whole(torch.cat([topic, answer, topic * answer], 1)))
+        setting = torch.cat([topic, self.scale * question], 1)
+        whole = functional.gelu(self.whole(torch.cat([setting, answer, topic * answer], 1)))
         words = functional.normalize(compared.vectors, dim=2)
-        echoes = self.echoes(_echoes(given, compared, words, asked))
-        hidden = functional.gelu(self.word(self.scale * words) + 2 * echoes + self.topic(topic)[:, None])
+        echoes = _ECHO_GAIN * self.echoes(_echoes(given, compared, words, is_asked))
+        hidden = functional.gelu(self.word(self.scale * words) + echoes + self.setting(setting)[:, None])
         hidden = hidden * compared.is_word[..., None]
         counts = compared.is_word.sum(1, keepdim=True).clamp(min=1)
         # Short texts differ much by their length. In a long one, a sum would drown the other features.
@@ -78,11 +84,12 @@ class Inference(nn.Module):
         return states.sum(1) / is_token.sum(1, keepdim=True), states.masked_fill(~is_token[..., None], -1).amax(1)
 
 
-def _echoes(given: Side, compared: Side, words: Tensor, asked: Tensor) -> Tensor:
+def _echoes(given: Side, compared: Side, words: Tensor, is_asked: Tensor) -> Tensor:
     """The cosines are scaled to about the spread of the flags."""
     cosines = (words @ functional.normalize(given.vectors, dim=2).mT) * given.is_word[:, None]
-    is_first = (compared.is_word.cumsum(1) == 1).float()
-    is_in = [(compared.tokens[..., None] == other[:, None]).any(2).float() for other in (given.tokens, asked)]
     mean = cosines.sum(2) / given.is_word.sum(1, keepdim=True).clamp(min=1)
     with_centre = (words @ given.centres[..., None])[..., 0]
-    return torch.stack([3 * cosines.amax(2), 6 * mean, 3 * with_centre, is_first, *is_in], 2)
+    is_same, is_first = compared.tokens[..., None] == given.tokens[:, None], compared.is_word.cumsum(1) == 1
+    in_story, in_question = ((is_same & part[:, None]).any(2) for part in (~is_asked, is_asked))
+    flags = [flag.float() for flag in (is_first, in_story, in_question, in_question & ~is_first)]
+    return torch.stack([3 * cosines.amax(2), 6 * mean, 3 * with_centre, *flags], 2)

@@ -15,7 +15,7 @@ Item: TypeAlias = Question | Example
 
 
 class Lesson(NamedTuple):
-    """Each of `compared` is held against `given`, of which `asked` is a part.
+    """Each of `compared` is held against `given`, which ends with `asked`.
 
     `target` has a probability for each choice or class, or one similarity.
     """

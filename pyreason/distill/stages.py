@@ -36,7 +36,7 @@ def training_arguments(folder: Path, settings: StudentSettings) -> TrainingArgum
         disable_tqdm=True,
         report_to="none",
         remove_unused_columns=False,
-        ddp_find_unused_parameters=True,
+        ddp_find_unused_parameters=False,
     )
 
 

@@ -9,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 import torch
 import transformers
-from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from pyreason.abduction.examples import Example
@@ -75,8 +74,9 @@ class Student:
                 reader = Recurrent(*weights["reader.words.weight"].shape)
             student = cls(tokenizer, reader, stamp["architecture"], stamp["encoder"], stamp["task"], stamp["classes"])
             student.network.load_state_dict(weights)
-        except (KeyError, ValueError, TypeError, RuntimeError, SafetensorError) as error:
-            raise InputError(f"the student is damaged: {str(error).strip().partition(chr(10))[0]}", folder) from error
+        except Exception as error:  # Tokenizers, transformers and safetensors have no common root.
+            cause = str(error.__cause__ or error).strip().partition("\n")[0]
+            raise InputError(f"the student is damaged: {cause}", folder) from error
         return student
 
     @property

@@ -92,7 +92,16 @@ def _encoder(settings: StudentSettings, labels: Labels | None) -> str:
 
 
 def _taught(labels: Labels, settings: StudentSettings) -> list[Lesson]:
-    return teacher_lessons(labels, settings.temperature, settings.confident)
+    lessons = teacher_lessons(labels, settings.temperature, settings.confident)
+    if not settings.extra:
+        return lessons
+    if labels.provenance.task != "choice":
+        raise InputError(f"extra questions are multiple choice, so they do not serve the task {labels.provenance.task}")
+    from pyreason.distill.kb_questions import kb_questions, teachers_theory
+
+    texts = (text for lesson in lessons for text in (lesson.given, *lesson.compared))
+    extra = kb_questions(teachers_theory(labels.provenance, settings.kb), texts, settings.extra, settings.seed)
+    return lessons + gold_lessons(extra, "choice", ())
 
 
 def _gold(labelled: File | Sequence[Item], task: Task, classes: Sequence[str]) -> list[Lesson]:
