@@ -1,6 +1,6 @@
 :- module(pyreason_native,
           [native/3, is_certain/3, kind/3, has_marks/2, has_cut/1, unquantified/4, gathering_code/7,
-           deferred/3]).
+           deferred/3, shown/2]).
 
 /** <module> Translates a goal into code that runs as plain Prolog and records nothing
 
@@ -117,6 +117,15 @@ control('$wait'(Variables, Slot, Goal), Context, (ground(Variables) -> Code ; Sl
 control('$resume'(Slot, Goal), Context, (nonvar(Slot) -> Code ; true)) :-
     native(Goal, Context, Code).
 
+%!  shown(+Goal, -Shown) is det.
+%   Goal as it was typed. '$waiting'(Typed, Body) is an inner body in which goals wait for their variables.
+shown(Goal, Shown) :-
+    (   var(Goal) -> Shown = Goal
+    ;   Goal = '$waiting'(Typed, _) -> Shown = Typed
+    ;   Goal = possibly(Inner) -> shown(Inner, Typed), Shown = possibly(Typed)
+    ;   Shown = Goal
+    ).
+
 has_cut(!).
 has_cut((A, B)) :- ( has_cut(A) ; has_cut(B) ).
 has_cut((A ; B)) :- ( has_cut(A) ; has_cut(B) ).
@@ -140,7 +149,8 @@ special(Goal, Context, Code) :-
         gathering_code(Skeleton, Hole, Bare, Gathered, Quantified, Context, Gather),
         Code = (pyreason_recursion:gathered_again(Gather), true)
     ).
-special(possibly(Goal), context(Module, Phase, _, _), pyreason_worlds:derivable(Goal, Code)) :-
+special(possibly(Goal), context(Module, Phase, _, _), pyreason_worlds:derivable(Shown, Code)) :-
+    shown(Goal, Shown),
     pyreason_recording:recorded_body(Goal, context(Module, Phase, none, _), _, Code).
 special(stored(Goal), Context, Code) :-
     uncertain(stored(Goal), Context, Code).

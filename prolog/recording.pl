@@ -63,7 +63,7 @@ one_goal(Goal, Context, Item, Code) :-
     (   var(Goal) -> Code = pyreason_calling:solved(Goal, Item)
     ;   callable(Goal), kind(Goal, Context, Kind) -> program_call(Kind, Goal, Context, Item, Code)
     ;   Goal = (\+ Inner) -> negation(Inner, Context, Item, Code)
-    ;   is_certain(Goal, Context, Native), \+ only_calls(Goal) -> Code = Native, Item = test(Goal)
+    ;   is_certain(Goal, Context, Native), \+ only_calls(Goal) -> Code = Native, shown(Goal, Shown), Item = test(Shown)
     ;   special(Goal, Context, Item, Found) -> Code = Found
     ;   higher_order(Goal, Context, Item, Code)
     ).
@@ -72,10 +72,6 @@ one_goal(Goal, Context, Item, Code) :-
 only_calls(Goal) :-
     functor(Goal, Name, _),
     memberchk(Name, [call, once, phrase]).
-
-% '$waiting'(Typed, Body) is a negated body in which goals wait for their variables.
-shown(Goal, Shown) :-
-    (   nonvar(Goal), Goal = '$waiting'(Typed, _) -> Shown = Typed ; Shown = Goal ).
 
 program_call(Kind, Goal, Context, Item, Code) :-
     (   Kind == chainer -> Code = pyreason_calling:chained(Goal, Item)

@@ -126,6 +126,11 @@ def joined(parts: list[Term], operator: str = ",") -> Term:
     return term
 
 
+def marked_positions(goal: Term) -> list[int]:
+    """Which of a goal's arguments have a weak mark."""
+    return [position for position, argument in enumerate(arguments(goal)) if has_functor(argument, "~", 1)]
+
+
 def unmarked(term: Term) -> Term:
     """An argument without its weak mark."""
     while has_functor(term, "~", 1):

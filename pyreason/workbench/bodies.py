@@ -13,11 +13,11 @@ from pyreason.language.terms import (
     is_ground,
     joined,
     operands,
-    predicate_of,
     unmarked,
     variables,
 )
-from pyreason.workbench.calls import calls_in, is_test
+from pyreason.language.waiting import awaited_variables, is_test, may_stand_anywhere
+from pyreason.workbench.calls import calls_in
 
 
 def ways_through(body: Term) -> list[list[Term]]:
@@ -36,8 +36,7 @@ def looked_up(goal: Term) -> Term:
 
 def has_free_order(goals: Sequence[Term], known: Container[Predicate]) -> bool:
     """Whether a body calls no built-in but tests, so that the order of its goals does not matter."""
-    called = (called.goal for goal in goals for called in calls_in(goal))
-    return all(is_test(goal) or has_functor(goal, "=", 2) or predicate_of(goal) in known for goal in called)
+    return all(may_stand_anywhere(called.goal, known) for goal in goals for called in calls_in(goal))
 
 
 def in_asking_order(goals: Sequence[Term], keeps_joins: bool) -> list[Term]:
@@ -66,8 +65,8 @@ def next_goal(goals: Sequence[Term], bound: set[Var], keeps_joins: bool = False)
     def delay(place: int) -> int:
         goal = goals[place]
         if is_test(goal):
-            return 3 * (not bindable.isdisjoint(variables(goal)))
-        if any(has_functor(arg, "~", 1) and arg.args[0] in exact for arg in arguments(looked_up(goal))):
+            return 3 * (not bindable.isdisjoint(awaited_variables(goal)))
+        if not exact.isdisjoint(awaited_variables(goal)):
             return 2
         return not (keeps_joins or is_anchored(goal, bound))
 

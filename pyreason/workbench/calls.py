@@ -6,7 +6,6 @@ from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from pyreason.components import strong_components
-from pyreason.language.bodies import NUMERIC_TESTS, TERM_TESTS
 from pyreason.language.program import Clause, Program
 from pyreason.language.terms import (
     Compound,
@@ -71,12 +70,6 @@ def calls_in(body: Term) -> Iterator[Called]:
             yield called
             if closure := _closure_goal(goal):
                 pending.append(Called(closure, max(setting, "gathered", key=_SETTINGS.index)))
-
-
-def is_test(goal: Term) -> bool:
-    """Whether a goal only checks its variables, so that it waits for other goals to bind them."""
-    name, arity = predicate_of(goal)
-    return has_functor(goal, "\\+", 1) or (arity == 2 and (name in NUMERIC_TESTS or name in TERM_TESTS))
 
 
 def _has_mark(goal: Term) -> bool:

@@ -78,10 +78,6 @@ def numbered(term: Term) -> Term:
     )
 
 
-def marked_positions(goal: Term) -> list[int]:
-    return [position for position, argument in enumerate(arguments(goal)) if has_functor(argument, "~", 1)]
-
-
 def without_marks(goal: Term) -> Term:
     return Compound(goal.name, tuple(map(unmarked, goal.args))) if isinstance(goal, Compound) else goal
 

@@ -6,7 +6,7 @@ from itertools import count
 
 from pyreason.engine.datalog.reasons import BodyGoal, ByBody, ByClause, ByPossibility
 from pyreason.engine.datalog.relations import UNBOUND, Call, Comparison, Relation, Rule
-from pyreason.language.bodies import NUMERIC_TESTS, TERM_TESTS, TooManyDisjuncts, called_goals, disjuncts, is_control
+from pyreason.language.bodies import NUMERIC_TESTS, TooManyDisjuncts, called_goals, disjuncts, is_control
 from pyreason.language.program import Clause
 from pyreason.language.terms import (
     Compound,
@@ -16,11 +16,13 @@ from pyreason.language.terms import (
     arguments,
     has_functor,
     is_ground,
+    marked_positions,
     predicate_of,
     substitute,
     unmarked,
     variables,
 )
+from pyreason.language.waiting import is_comparison
 from pyreason.language.writing import term_text
 
 
@@ -114,9 +116,7 @@ class Translator:
         return _Way(solved, tuple(calls), tuple(comparisons), tuple(shown), bound)
 
     def _is_test(self, goal: Term) -> bool:
-        name, arity = predicate = predicate_of(goal)
-        is_known = name == "=" or name in NUMERIC_TESTS or name in TERM_TESTS
-        return arity == 2 and is_known and not self._is_defined(predicate)
+        return (is_comparison(goal) or has_functor(goal, "=", 2)) and not self._is_defined(predicate_of(goal))
 
     def _call(self, goal: Term) -> Call:
         find = self._derived
@@ -124,7 +124,7 @@ class Translator:
             find, goal = self._stored, goal.args[0]
         if not isinstance(goal, str | Compound) or is_control(goal):
             raise NotDatalog
-        marked = frozenset(i for i, arg in enumerate(arguments(goal)) if has_functor(arg, "~", 1))
+        marked = frozenset(marked_positions(goal))
         return Call(find(predicate_of(goal)), tuple(_flat(unmarked(arg)) for arg in arguments(goal)), marked=marked)
 
     def _negation(self, body: Term, bound: set[Var]) -> Call:

@@ -66,7 +66,7 @@ class Code:
             self._defined.update(needed)
 
     def body_of(self, question: Term) -> Term:
-        return with_waiting("true", question, self.predicates.__contains__)
+        return with_waiting("true", question, self.predicates)
 
     def adopt(self, asserted: Term) -> tuple[Term, ...]:
         """Number an uncertain clause that the program asserts, and give it in the form that is compiled."""
@@ -102,5 +102,5 @@ class Code:
             needed = tuple(variables((clause.head, clause.probability, *clause.alternatives, *premises)))
             chance = Compound("chance", (clause.probability, computed, needed, tuple(clause.grounding_variables())))
         self.origins.append(clause)
-        waiting = with_waiting(head, body, self.predicates.__contains__)
+        waiting = with_waiting(head, body, self.predicates)
         return Compound("clause", (len(self.origins) - 1, head, waiting, body, chance))

@@ -1,34 +1,31 @@
 """In a Datalog body, a test, a negation or a weak goal waits for the later goals that bind its variables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator
 from itertools import count
+from typing import NamedTuple
 
-from pyreason.language.bodies import NUMERIC_TESTS, TERM_TESTS, TooManyDisjuncts, called_goals, disjuncts
-from pyreason.language.terms import (
-    Compound,
-    Predicate,
-    Term,
-    Var,
-    arguments,
-    has_functor,
-    is_ground,
-    joined,
-    predicate_of,
-    unmarked,
-    variables,
+from pyreason.language.bodies import TooManyDisjuncts, called_goals, disjuncts
+from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, is_ground, joined, unmarked, variables
+from pyreason.language.waiting import (
+    awaited_variables,
+    bound_variables,
+    is_test,
+    may_stand_anywhere,
+    through_equations,
 )
 
-_TESTS = NUMERIC_TESTS | TERM_TESTS
+
+class _Waiter(NamedTuple):
+    needed: tuple[Var, ...]
+    slot: Var
+    goal: Term
+    code: Term
 
 
-def with_waiting(head: Term, body: Term, is_defined: Callable[[Predicate], bool]) -> Term:
+def with_waiting(head: Term, body: Term, known: Container[Predicate]) -> Term:
     """The body with `'$wait'(Variables, Slot, Goal)` and `'$resume'(Slot, Goal)`, where it needs them."""
     goals = list(called_goals(body))
-    is_datalog = all(
-        isinstance(goal, str | Compound)
-        and (is_defined(predicate_of(goal)) or _is_test(goal) or has_functor(goal, "=", 2) or goal in ("true", "fail"))
-        for goal in goals
-    )
+    is_datalog = all(may_stand_anywhere(goal, known) for goal in goals)
     args = (unmarked(arg) for goal in (head, *goals) for arg in arguments(goal))
     if len(goals) < 2 or not is_datalog or not all(isinstance(arg, Var) or is_ground(arg) for arg in args):
         return body
@@ -45,39 +42,41 @@ def _rewritten(body: Term, slots: Iterator[Var]) -> Term:
 
 
 def _way(goals: list[Term], slots: Iterator[Var]) -> list[Term]:
-    binder: dict[Var, int] = {}
+    rewritten, done, waiters = list[Term](), list[Term](), list[_Waiter]()
     for place, goal in enumerate(goals):
-        if not _is_check(goal) and not has_functor(goal, "=", 2):
-            for variable in variables(goal):
-                if variable not in _marked_variables(goal):
-                    binder.setdefault(variable, place)
-    rewritten: list[Term] = []
-    resumed: dict[int, list[Term]] = {}
-    for place, goal in enumerate(goals):
-        later = set(variables(tuple(other for other in goals[place + 1 :] if not _is_check(other))))
-        wanted = variables(goal) if _is_check(goal) else _marked_variables(goal)
-        needed = tuple(each for each in wanted if each in later and binder.get(each, len(goals)) > place)
-        if has_functor(goal, "\\+", 1) and (inner := _rewritten(goal.args[0], slots)) != goal.args[0]:
-            goal = Compound("\\+", (Compound("$waiting", (goal.args[0], inner)),))
-        if needed:
-            slot = next(slots)
-            rewritten.append(Compound("$wait", (needed, slot, goal)))
-            ready = max(binder.get(variable, len(goals) - 1) for variable in needed)
-            queue = resumed.setdefault(ready, [])
-            queue.insert(len(queue) if _is_check(goal) else 0, Compound("$resume", (slot, goal)))
+        code = _with_inner_waiting(goal, slots)
+        if needed := _needed(goal, done, [*(waiter.goal for waiter in waiters), *goals[place + 1 :]]):
+            waiter = _Waiter(needed, next(slots), goal, code)
+            waiters.insert(len(waiters) if is_test(goal) else 0, waiter)
+            rewritten.append(Compound("$wait", (needed, waiter.slot, code)))
         else:
-            rewritten.append(goal)
-        rewritten += resumed.pop(place, ())
+            done.append(goal)
+            rewritten.append(code)
+        while ready := _next_to_resume(waiters, done, place == len(goals) - 1):
+            waiters.remove(ready)
+            done.append(ready.goal)
+            rewritten.append(Compound("$resume", (ready.slot, ready.code)))
     return rewritten
 
 
-def _is_test(goal: Term) -> bool:
-    return isinstance(goal, Compound) and len(goal.args) == 2 and goal.name in _TESTS
+def _needed(goal: Term, done: list[Term], to_come: list[Term]) -> tuple[Var, ...]:
+    if not (awaited := awaited_variables(goal)):
+        return ()
+    mentioned = variables(tuple([other for other in to_come if not is_test(other)]))
+    bindable = through_equations(mentioned, done) - bound_variables(done)
+    return tuple([variable for variable in awaited if variable in bindable])
 
 
-def _is_check(goal: Term) -> bool:
-    return _is_test(goal) or has_functor(goal, "\\+", 1)
+def _next_to_resume(waiters: list[_Waiter], done: list[Term], is_at_end: bool) -> _Waiter | None:
+    """At the end all must run, and weak goals stand before the tests that they may bind."""
+    if not waiters:
+        return None
+    bound = bound_variables(done)
+    return next((waiter for waiter in waiters if bound.issuperset(waiter.needed)), waiters[0] if is_at_end else None)
 
 
-def _marked_variables(goal: Term) -> list[Var]:
-    return variables(tuple(arg for arg in arguments(goal) if has_functor(arg, "~", 1)))
+def _with_inner_waiting(goal: Term, slots: Iterator[Var]) -> Term:
+    match goal:
+        case Compound("\\+" | "possibly" as name, (inner,)) if (rewritten := _rewritten(inner, slots)) != inner:
+            return Compound(name, (Compound("$waiting", (inner, rewritten)),))
+    return goal

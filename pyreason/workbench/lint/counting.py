@@ -7,10 +7,11 @@ from pyreason.engine.theory import Theory
 from pyreason.errors import InputError
 from pyreason.language.program import Clause
 from pyreason.language.terms import Compound, Term, Var, arguments, joined, make_term, predicate_of, variables
+from pyreason.language.waiting import is_test
 from pyreason.language.writing import term_text
 from pyreason.progress import progress_bar
 from pyreason.workbench.bodies import ways_through
-from pyreason.workbench.calls import CallGraph, is_test
+from pyreason.workbench.calls import CallGraph
 from pyreason.workbench.lint.report import Finding, RuleCount
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.unifying import renamed

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from pyreason.language.program import Clause
 from pyreason.language.terms import Predicate, Term, Var, arguments, has_functor, predicate_of, unmarked
+from pyreason.language.waiting import is_test
 from pyreason.language.writing import term_text
-from pyreason.workbench.calls import CallGraph, calls_in, is_test
+from pyreason.workbench.calls import CallGraph, calls_in
 from pyreason.workbench.lint.report import Finding
 
 

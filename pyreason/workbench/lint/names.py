@@ -6,7 +6,16 @@ from functools import cached_property
 from pyreason.engine.planning import stored_predicates, suggestion
 from pyreason.engine.theory import Theory
 from pyreason.language.program import Clause
-from pyreason.language.terms import Predicate, Term, arguments, has_functor, predicate_of, subterms, unmarked
+from pyreason.language.terms import (
+    Predicate,
+    Term,
+    arguments,
+    has_functor,
+    marked_positions,
+    predicate_of,
+    subterms,
+    unmarked,
+)
 from pyreason.language.writing import atom_text, term_text
 from pyreason.workbench.calls import Called, CallGraph, calls_in
 from pyreason.workbench.lint.report import Finding
@@ -62,7 +71,7 @@ class NameChecks:
     def _is_open(self, goal: Term, counts_marks: bool = True) -> bool:
         predicate, program = predicate_of(goal), self._theory.program
         needs_kb = predicate in self._stored and not len(self._theory.kb)
-        is_marked = counts_marks and any(has_functor(argument, "~", 1) for argument in arguments(goal))
+        is_marked = counts_marks and bool(marked_positions(goal))
         return needs_kb or is_marked or program.definitions.get(predicate) == []
 
     @cached_property

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pyreason.engine.planning import stored_predicates
 from pyreason.engine.theory import Theory
 from pyreason.language.program import Clause
-from pyreason.language.terms import Predicate, Term, arguments, has_functor, is_ground, predicate_of
+from pyreason.language.terms import Predicate, Term, arguments, has_functor, is_ground, marked_positions, predicate_of
+from pyreason.language.waiting import is_test
 from pyreason.language.writing import term_text
 from pyreason.workbench.bodies import looked_up, ways_through
-from pyreason.workbench.calls import Called, CallGraph, is_test
+from pyreason.workbench.calls import Called, CallGraph
 from pyreason.workbench.lint.report import Finding
-from pyreason.workbench.unifying import Bindings, marked_positions, numbered, renamed, resolved, unify
+from pyreason.workbench.unifying import Bindings, numbered, renamed, resolved, unify
 
 _DIRECTIVES = frozenset({("template", 2), ("no_match", 2)})
 _MATCHES = frozenset({("match", 2), ("match", 3)})

@@ -8,9 +8,10 @@ from functools import cached_property
 from pyreason.engine.theory import Theory
 from pyreason.language.program import Clause
 from pyreason.language.terms import Predicate, Term, Var, arguments, has_functor, predicate_of, subterms, variables
+from pyreason.language.waiting import bound_variables, is_test
 from pyreason.language.writing import term_text
 from pyreason.workbench.bodies import has_free_order, ways_through
-from pyreason.workbench.calls import CallGraph, is_test
+from pyreason.workbench.calls import CallGraph
 from pyreason.workbench.lint.report import Finding
 
 _SPECIAL_HEADS = frozenset({("query", 1), ("evidence", 1), ("evidence", 2)})
@@ -37,7 +38,7 @@ class VariableChecks:
         commits = any(part == "!" or has_functor(part, "->", 2) for part in subterms(clause.body))
         if clause.body == "true" or commits or not has_free_order(goals, self._theory.plan.known):
             return
-        bound, tests = _bound_by(goals), [goal for goal in goals if is_test(goal)]
+        bound, tests = bound_variables(goals), [goal for goal in goals if is_test(goal)]
         inputs = {variable for place in self._inputs(clause) for variable in variables(arguments(clause.head)[place])}
         uses, in_head = _uses(clause), variables(clause.head)
         for variable in variables((clause.head, *tests)):
@@ -77,16 +78,6 @@ class VariableChecks:
             given = {place for place, arg in enumerate(arguments(goal)) if not isinstance(arg, Var)}
             found.setdefault(predicate_of(goal), []).append(given)
         return found
-
-
-def _bound_by(goals: list[Term]) -> set[Var]:
-    equations = [goal.args for goal in goals if has_functor(goal, "=", 2)]
-    bound = set(variables(tuple([goal for goal in goals if not is_test(goal) and not has_functor(goal, "=", 2)])))
-    for _ in equations:
-        for sides in equations:
-            if any(arguments(side) or bound.issuperset(variables(side)) for side in sides):
-                bound.update(variables(sides))
-    return bound
 
 
 def _uses(clause: Clause) -> Counter[Var]:

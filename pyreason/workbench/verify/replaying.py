@@ -8,10 +8,20 @@ from typing import NamedTuple
 from pyreason.budget import Budget
 from pyreason.language.bodies import NUMERIC_TESTS, TERM_TESTS
 from pyreason.language.normalising import normal_body
-from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, make_term, predicate_of, variables
+from pyreason.language.terms import (
+    Compound,
+    Predicate,
+    Term,
+    Var,
+    arguments,
+    make_term,
+    marked_positions,
+    predicate_of,
+    variables,
+)
 from pyreason.language.writing import term_text
 from pyreason.proofs.proof import StepKind
-from pyreason.workbench.unifying import Bindings, as_written, marked_positions, renamed, resolved, unify
+from pyreason.workbench.unifying import Bindings, as_written, renamed, resolved, unify
 
 # Arguments that a goal never binds. A premise may not narrow them: `\+ p(a)` does not show `\+ p(_)`.
 _UNBINDING = MappingProxyType(

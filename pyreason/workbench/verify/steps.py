@@ -10,9 +10,18 @@ from pyreason.engine.theory import Theory
 from pyreason.errors import InputError
 from pyreason.language.normalising import clauses_of
 from pyreason.language.program import Clause
-from pyreason.language.terms import Compound, Term, arguments, has_functor, predicate_of, unmarked, variables
+from pyreason.language.terms import (
+    Compound,
+    Term,
+    arguments,
+    has_functor,
+    marked_positions,
+    predicate_of,
+    unmarked,
+    variables,
+)
 from pyreason.language.writing import term_text
-from pyreason.workbench.unifying import marked_positions, numbered, renamed, resolved, unify, without_marks
+from pyreason.workbench.unifying import numbered, renamed, resolved, unify, without_marks
 from pyreason.workbench.verify.reading import RecordedStep
 from pyreason.workbench.verify.replaying import BodyReplay, Premise
 

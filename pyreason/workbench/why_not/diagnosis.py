@@ -19,10 +19,10 @@ from pyreason.language.terms import (
     unmarked,
     variables,
 )
+from pyreason.language.waiting import is_test
 from pyreason.language.writing import atom_text
 from pyreason.proofs.proof import Proof
 from pyreason.workbench.bodies import has_free_order, in_asking_order, looked_up, ways_through
-from pyreason.workbench.calls import is_test
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.spelling import meant_atom
 from pyreason.workbench.unifying import Bindings, as_written, numbered, renamed, resolved, unify

@@ -8,11 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from pyreason.arrays import Ints, distinct
-from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, is_ground, predicate_of, unmarked
+from pyreason.language.terms import (
+    Compound,
+    Predicate,
+    Term,
+    Var,
+    arguments,
+    is_ground,
+    marked_positions,
+    predicate_of,
+    unmarked,
+)
 from pyreason.matching.settings import Verdict
 from pyreason.workbench.bodies import looked_up
 from pyreason.workbench.prover import Prover
-from pyreason.workbench.unifying import marked_positions, numbered, with_argument, without_marks
+from pyreason.workbench.unifying import numbered, with_argument, without_marks
 from pyreason.workbench.why_not.findings import NearMatch, SimilarFacts
 
 _FACTS_SHOWN = 3

@@ -21,8 +21,8 @@ from pyreason.language.terms import (
     predicate_of,
     variables,
 )
+from pyreason.language.waiting import is_test
 from pyreason.workbench.bodies import has_free_order, is_anchored, looked_up, next_goal, ways_through
-from pyreason.workbench.calls import is_test
 from pyreason.workbench.prover import Found, Prover
 from pyreason.workbench.unifying import Bindings, numbered, renamed, resolved, unify, without_marks
 from pyreason.workbench.why_not.rules import Rules

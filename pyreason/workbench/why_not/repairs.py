@@ -20,8 +20,8 @@ from pyreason.language.terms import (
     subterms,
     variables,
 )
+from pyreason.language.waiting import is_test
 from pyreason.language.writing import term_text
-from pyreason.workbench.calls import is_test
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.unifying import Bindings, numbered, resolved, without_marks
 from pyreason.workbench.why_not.plans import Plan, Planner, connected
