@@ -1,6 +1,5 @@
 """Answers and steps as plain values: what JSON, graphs and data frames hold."""
 
-import math
 from typing import TYPE_CHECKING, Any
 
 from pyreason.language.terms import Term
@@ -10,10 +9,13 @@ from pyreason.proofs.proof import Influence, Step
 if TYPE_CHECKING:
     from pyreason.answers import Answer
 
+# Python's JSON takes no number of more than 4,300 digits.
+_LARGEST_NUMBER = 10**4300
+
 
 def plain_value(term: Term) -> str | int | float:
     """An atom's own text, a number, or any other term as Prolog text."""
-    if isinstance(term, str | int) or (isinstance(term, float) and math.isfinite(term)):
+    if isinstance(term, str) or (isinstance(term, int | float) and abs(term) < _LARGEST_NUMBER):
         return term
     return term_text(term)
 

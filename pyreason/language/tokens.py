@@ -4,7 +4,8 @@ import re
 
 DEEPEST = 200
 
-_COMMENT = r"%[^\n]*|/\*.*?\*/"
+# A comment that is not closed runs to the end, or each later `/*` would be searched from again.
+_COMMENT = r"%[^\n]*|/\*(?<![-+*/\\^<>=~:?@#&$]/\*).*?(?:\*/|\Z)"
 OPAQUE = (
     rf"""{_COMMENT}|\b0'(?:\\.|''|.)|'(?:\\x\w+\\|\\[0-7]+\\|\\.|[^'\\])*+'"""
     r"""|"(?:\\x\w+\\|\\[0-7]+\\|\\.|[^"\\])*+"|`(?:\\.|[^`\\])*+`"""

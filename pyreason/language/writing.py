@@ -8,6 +8,7 @@ from pyreason.language.terms import Compound, String, Term, Var, has_functor, op
 
 _PLAIN_ATOM = r"[a-z][A-Za-z0-9_]*"
 _NEEDS_ESCAPE = r"[\\'\"\x00-\x1f\x7f-\x9f\u2028\u2029]"
+_MOST_BITS = 14_000
 _NAMED_ESCAPES = MappingProxyType({"\n": "\\n", "\t": "\\t", "\r": "\\r", "\\": "\\\\"})
 
 # name -> (priority, highest priority on the left, on the right)
@@ -57,7 +58,16 @@ def term_text(term: Term, priority: int = 1200) -> str:
         return _quoted(term.text, '"')
     if isinstance(term, Var):
         return str(term)
-    return _float_text(term) if isinstance(term, float) else str(term)
+    if isinstance(term, float):
+        return _float_text(term)
+    return str(term) if term.bit_length() < _MOST_BITS else _huge_integer_text(term)
+
+
+def _huge_integer_text(number: int) -> str:
+    """`str` refuses more than 4,300 digits."""
+    from decimal import Decimal
+
+    return f"{Decimal(number):f}"
 
 
 def _quoted(text: str, quote: str) -> str:

@@ -31,6 +31,11 @@ def test_other_spellings(source, score):
     assert Reasoner(source=source).ask("go")[0].score == pytest.approx(score)
 
 
+@pytest.mark.parametrize("format", ["text", "json", "turtle", "prolog"])
+def test_integers_have_no_limit(format):
+    assert "-1" + "0" * 5000 in Reasoner(source="big(X) :- X is -(10**5000).").ask("big(X)").export(format)
+
+
 def test_undefined_is_not_taken_for_true():
     with pytest.raises(InputError, match="<source>:1: undefined/0 is not supported"):
         Reasoner(source="go :- undefined.").ask("go")
