@@ -103,7 +103,9 @@ def is_rule(cells: Sequence[str]) -> bool:
 
 
 def is_comment(cells: Sequence[str], least_cells: int) -> bool:
-    return bool(re.match(COMMENT_START, cells[0])) and filled(cells) < least_cells
+    """A text such as `#1 film` that is followed by empty cells is a row."""
+    start = COMMENT_START if len(cells) == 1 else f"{COMMENT_START}+ "
+    return bool(re.match(start, cells[0])) and filled(cells) < least_cells
 
 
 def heading_key(heading: str) -> str:

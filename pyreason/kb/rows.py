@@ -1,5 +1,6 @@
 """The rows of a large table, as Arrow arrays, a block at a time."""
 
+import csv
 from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
@@ -85,6 +86,8 @@ def _split_at_once(block: bytes, first_line: int, dialect: Dialect) -> Rows | No
         if (content[ends[enclosed]] == ord("\n")).any():
             return None
         ends = ends[~enclosed]
+        if np.diff(ends, prepend=0).max() > csv.field_size_limit():
+            return None
     row_ends = np.flatnonzero(content[ends] == ord("\n")) + 1
     # Each cell lies in place, with white space for its separator, which trimming takes off.
     spaced = content.copy()

@@ -21,6 +21,7 @@ from kb_samples import facts, imported, table_text
 from pyreason import InputError, Reasoner
 from pyreason.evaluation.question_files import read_questions
 from pyreason.kb import decoding
+from pyreason.kb.cells import read_table
 from pyreason.kb.files import opened_files
 from pyreason.kb.importing import import_files
 from pyreason.kb.rows import split_rows
@@ -176,6 +177,8 @@ def test_cells_with_line_breaks_may_come_late_and_span_blocks(tmp_path, monkeypa
 def test_rows_that_only_look_like_comments_or_headers_are_kept(tmp_path):
     assert ("counts", "# of legs", "4") in facts(imported(tmp_path, "# of legs,counts,4\n")[0])
     assert len(imported(tmp_path, "# my facts\nperu in america\n")[0]) == 2
+    table = read_table("text,label\n#1 film,\n# checked,\n", "a.csv", lambda names: "text" in names)
+    assert table.rows == [(2, ["#1 film"])]
     (tmp_path / "pairs.tsv").write_text("turn\tup, left, right\nleft\tright\n")
     assert read_pairs(tmp_path / "pairs.tsv") == [("turn", "up, left, right"), ("left", "right")]
 
@@ -256,7 +259,9 @@ REFUSED = {
     "k.tsv": (read_triples, lambda: b"a\tb\tc\t" + b"1" * 900_000 + b"x", "4 columns and no header"),
     "l.json": (read_questions, lambda: b'[{"context": "a", "choices": ["x", "y"]},', "the list is not closed"),
     "m.json": (read_questions, lambda: b'```json\n{"context": "a", "choices": []}', ":1: expected JSON, or a header"),
-    "n.pl": (read_rules, lambda: b"a.\n" + b"f(" * 10**5, ":2: a term is nested more than 200 deep"),
+    "n.csv": (read_triples, lambda: b'a,b,"' + b"c" * 131_073 + b'"', ":1: .*a cell is too long"),
+    "p.pl": (read_rules, lambda: b"a.\n" + b"/* " * 10**5, ":2: syntax error: .*comment"),
+    "o.pl": (read_rules, lambda: b"a.\n" + b"f(" * 10**5, ":2: a term is nested more than 200 deep"),
 }
 
 
