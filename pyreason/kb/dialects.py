@@ -52,6 +52,8 @@ def _title_lines(lines: Sequence[str], separator: str) -> int:
     rows = [line for line in lines[first_row:] if line.strip()]
     if not 0 < first_row <= MOST_TITLE_ROWS or 2 * sum(is_prose(line, separator) for line in rows) > len(rows):
         return 0
+    if sum(separator in line.rstrip(f"{separator} ") for line in lines[:first_row]) > 1:
+        return 0  # Several such lines are more likely rows that someone typed with spaces.
     return max((place for place in range(first_row) if not lines[place].strip(f"{separator} ")), default=0)
 
 

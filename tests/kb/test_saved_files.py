@@ -177,14 +177,16 @@ def test_cells_with_line_breaks_may_come_late_and_span_blocks(tmp_path, monkeypa
 def test_rows_that_only_look_like_comments_or_headers_are_kept(tmp_path):
     assert ("counts", "# of legs", "4") in facts(imported(tmp_path, "# of legs,counts,4\n")[0])
     assert len(imported(tmp_path, "# my facts\nperu in america\n")[0]) == 2
+    (tmp_path / "typed.csv").write_text("a1, b1\na2, b2\n\na3,b3\n")
+    assert len(read_pairs(tmp_path / "typed.csv")) == 3
     table = read_table("text,label\n#1 film,\n# checked,\n", "a.csv", lambda names: "text" in names)
     assert table.rows == [(2, ["#1 film"])]
     (tmp_path / "pairs.tsv").write_text("turn\tup, left, right\nleft\tright\n")
     assert read_pairs(tmp_path / "pairs.tsv") == [("turn", "up, left, right"), ("left", "right")]
 
 
-def test_a_loaded_table_may_have_a_title_semicolons_and_decimal_commas(tmp_path):
-    saved = b"Ages\n\nname;chance\nann;0,5\nbob;0,25\n"
+def test_a_loaded_table_may_have_semicolons_and_decimal_commas(tmp_path):
+    saved = b"name;chance\nann;0,5\nbob;0,25\n"
     clean, found = read_both(tmp_path, read_loaded, "a.csv", b"name,chance\nann,0.5\nbob,0.25\n", saved)
     assert found == clean
 

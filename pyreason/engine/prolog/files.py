@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from itertools import dropwhile
 from pathlib import Path
 
 from pyreason.errors import InputError
@@ -13,19 +12,20 @@ from pyreason.language.terms import Compound, Term
 def csv_facts(path: Path, name: str, predicate: str) -> Iterator[tuple[Term, int]]:
     """Each row after the header, with its line. A column holds numbers if all its cells are numbers."""
     from pyreason.kb.cells import split_lines
-    from pyreason.kb.dialects import SAMPLE_ROWS, Dialect, find_dialect
+    from pyreason.kb.dialects import Dialect, find_dialect
 
     lines = file_text(path, name).split("\n")
-    dialect, sample = find_dialect(lines, 2), [line for line in lines[:SAMPLE_ROWS] if line.strip()]
-    # A table of one column has no separator, whatever signs a few of its cells hold.
-    has_columns = 2 * sum(dialect.separator in line for line in sample) > len(sample)
-    separator = dialect.separator if has_columns else ","
-    split = split_lines(lines, Dialect(separator, dialect.quotes_join or not has_columns), name)
-    rows = list(dropwhile(lambda row: has_columns and len(row.cells) == 1, (row for row in split if any(row.cells))))
+    dialect, first = find_dialect(lines, 2), next(filter(str.strip, lines), "")
+    # The first line is the header, so a sign that it lacks parts no cells.
+    is_parted = dialect.separator in first and "," not in first
+    dialect = dialect._replace(title_lines=0) if is_parted else Dialect(",", True)
+    rows = [row for row in split_lines(lines, dialect, name) if any(row.cells)]
     for line, cells in rows[1:]:
         if len(cells) != len(rows[0].cells):
             raise InputError(f"this row has {len(cells)} cells, and the header {len(rows[0].cells)}", name, line)
-    columns = [_typed(column, separator == ";") for column in zip(*(cells for _, cells in rows[1:]), strict=True)]
+    columns = [
+        _typed(column, dialect.separator == ";") for column in zip(*(cells for _, cells in rows[1:]), strict=True)
+    ]
     for args, (line, _) in zip(zip(*columns, strict=True), rows[1:], strict=True):
         yield Compound(predicate, args), line
 
