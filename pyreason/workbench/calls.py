@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from pyreason.components import strong_components
+from pyreason.language.effects import changes_state, writes
 from pyreason.language.program import Clause, Program
 from pyreason.language.terms import (
     Compound,
@@ -43,12 +44,11 @@ _CLOSURE_CALLS = MappingProxyType(
     dict.fromkeys(["call", "maplist", "foldl", "convlist"], 0)
     | {"include": -1, "exclude": -1, "partition": -2, "phrase": 1, "predsort": 1}
 )
-_STATEFUL = frozenset(
+# The engine may table a call of these, but a second run of one alone can still differ.
+_MOMENTARY = frozenset(
     """
-    assert asserta assertz retract retractall nb_setval nb_getval nb_current b_setval b_getval recorda recordz recorded
-    flag gensym random random_between random_member random_permutation get_time statistics read read_term open close
-    write writeln writeq write_canonical write_term print print_message portray_clause format nl tab put_char
-    flush_output writenl debugprint shell var nonvar ground term_variables copy_term numbervars
+    nb_current recorded statistics close flush_output writenl debugprint
+    var nonvar ground term_variables copy_term numbervars
     """.split()  # noqa: SIM905
 )
 
@@ -135,4 +135,5 @@ class CallGraph:
 
     def _is_stateful(self, goal: Term) -> bool:
         predicate = predicate_of(goal)
-        return predicate in self._program.procedural or (predicate.name in _STATEFUL and predicate not in self.calls)
+        has_effect = changes_state(goal) or writes(goal) or predicate.name in _MOMENTARY
+        return predicate in self._program.procedural or (has_effect and predicate not in self.calls)

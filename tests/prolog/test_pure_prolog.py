@@ -78,6 +78,18 @@ def test_a_programs_output_goes_to_stderr_once(tmp_path, capfd):
     assert capfd.readouterr() == ("", "loaded\nhello!\nagain\n")
 
 
+@pytest.mark.parametrize("effect", ["write(x)", "write_canonical(x)", "tab(1)"])
+def test_a_predicate_that_writes_is_not_tabled(effect, capfd):
+    goals(f"f(0). f(N) :- N > 0, M is N - 1, f(M), f(M), {effect}.", "f(3)")
+    assert len(capfd.readouterr().err) == 7
+
+
+def test_a_predicate_that_draws_in_its_arithmetic_is_not_tabled():
+    source = "d(0, X) :- X is random(1 << 60). d(N, X) :- N > 0, M is N - 1, d(M, A), d(M, B), X is A - B."
+    assert goals(source, "d(1, X)") != ["d(1, 0)"]
+    assert len(goals(source, "d(1, X)")) == 1
+
+
 def test_the_database_and_global_variables_outlast_a_question():
     reasoner = Reasoner(source=":- dynamic seen/1. :- nb_setval(k, 1). see(X) :- assertz(seen(X)).")
     reasoner.ask("see(a)")

@@ -17,17 +17,10 @@ from pyreason.engine.prolog.definitions import Definitions
 from pyreason.engine.prolog.loading import RuleBase
 from pyreason.engine.prolog.recursion import Outline, style_of
 from pyreason.errors import InputError
+from pyreason.language.effects import ASSERTING, changes_state, writes
 from pyreason.language.program import Clause
 from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, has_functor, predicate_of
 
-_ASSERTING = frozenset({"assert", "asserta", "assertz"})
-_CHANGING = _ASSERTING | frozenset(
-    "retract retractall recorda recordz erase flag nb_setval nb_getval b_setval b_getval nb_setarg setarg gensym "  # noqa: SIM905
-    "random random_between random_member random_permutation read read_term get_time shell open".split()
-)
-_WRITING = frozenset(
-    {"write", "writeln", "writeq", "print", "nl", "format", "write_term", "portray_clause", "put_char"}
-)
 _COMMITTING = frozenset({"!", "->", "once", "ignore", "limit", "findnsols", "call_nth", "offset"})
 
 
@@ -101,8 +94,8 @@ class Analysis:
                 if has_marks(goal) and not self._rule_base.has_own_tilde:
                     summary.traits |= Trait.UNCERTAIN & felt
             else:
-                summary.traits |= _trait_of_builtin(predicate) & felt
-                if predicate.name in _ASSERTING and predicate.arity == 1:
+                summary.traits |= _trait_of_builtin(goal) & felt
+                if predicate.name in ASSERTING and predicate.arity == 1:
                     self._note_assertion(arguments(goal)[0])
 
     def _note_assertion(self, clause: Term) -> None:
@@ -160,10 +153,11 @@ class Analysis:
             self.kinds[member] = Compound("certain", (own_style, number, replay))
 
 
-def _trait_of_builtin(predicate: Predicate) -> Trait:
-    if predicate.name in _CHANGING:
+def _trait_of_builtin(goal: Term) -> Trait:
+    predicate = predicate_of(goal)
+    if changes_state(goal):
         return Trait.CHANGES
-    if predicate.name in _WRITING:
+    if writes(goal):
         return Trait.WRITES
     if predicate.name in _COMMITTING:
         return Trait.COMMITS
