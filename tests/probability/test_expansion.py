@@ -47,6 +47,10 @@ def test_a_hard_formula_is_given_up_and_its_neighbour_is_not():
     assert found[1] == pytest.approx(0.1 * 0.19)
 
 
+def test_a_contradiction_is_zero_with_no_sign():
+    assert str(Reasoner(source="0.2::x. 0.6::y. g :- \\+y, y, x.").ask("g")[0].score) == "0.0"
+
+
 def test_nothing_is_split_after_the_deadline():
     assert np.isnan(expanded([0.5] * 3, [[[0, 2], [0, 4]]], deadline=0)).all()
 

@@ -21,7 +21,7 @@ def products(values: Floats, owners: Ints, count: int) -> Floats:
 def noisy_or(values: Floats, owners: Ints, count: int) -> Floats:
     """For each owner, the chance that one of its independent events happens."""
     with np.errstate(divide="ignore"):
-        found = -np.expm1(np.bincount(owners, np.log1p(-values), count))
+        found = np.abs(np.expm1(np.bincount(owners, np.log1p(-values), count)))  # A minus would give -0.0.
     return np.where(np.bincount(owners, minlength=count) == 1, np.bincount(owners, values, count), found)
 
 
