@@ -13,14 +13,12 @@ import numpy as np
 from pyreason.arrays import Floats
 from pyreason.language.terms import Term
 from pyreason.proofs.derivations import Derivation, Derivations, is_disjunction
-from pyreason.proofs.graph import Batch
-from pyreason.proofs.scores import BestProofs
+from pyreason.proofs.scores import SMALLEST, BestProofs
 from pyreason.proofs.trees import TreeBuilder
 
 Banned: TypeAlias = Set[Term]
 """Nodes, and terms, which stand for every node that holds them."""
 
-_SMALLEST = 1e-300
 _UNEXPLAINED = object()
 
 
@@ -63,7 +61,7 @@ class Forest:
 
     def combined(self, scores: Sequence[float]) -> float:
         weakest = min(scores, default=1.0)
-        return weakest if self.best.combination == "min" or not weakest else max(prod(scores), _SMALLEST)
+        return weakest if self.best.combination == "min" or not weakest else max(prod(scores), SMALLEST)
 
     def term(self, node: int) -> Term:
         if node not in self._terms:
@@ -183,12 +181,4 @@ class Forest:
 
     @cached_property
     def _scores(self) -> Floats:
-        return np.concatenate([self._offered(batch) for batch in self.best.graph.batches])
-
-    def _offered(self, batch: Batch) -> Floats:
-        factors = [np.full(len(batch.heads), batch.weights), *map(self.best.scores, batch.premises)]
-        factors += [1 - self.best.scores(column) for column in batch.negated]
-        weakest = np.min(factors, axis=0)
-        if self.best.combination == "min":
-            return weakest
-        return np.maximum(np.prod(factors, axis=0), _SMALLEST * np.sign(weakest))
+        return np.concatenate([self.best.offered(batch) for batch in self.best.graph.batches])

@@ -12,7 +12,8 @@ from pyreason.proofs.graph import Batch, ProofGraph
 
 Combination: TypeAlias = Literal["min", "product"]
 
-_SMALLEST = 1e-300
+SMALLEST = 1e-300
+"""What a score that is not 0 is raised to, so that a long proof is not lost to underflow."""
 
 
 class BestProofs:
@@ -63,6 +64,12 @@ class BestProofs:
         number = bisect_right(self._first_derivations, pointer) - 1
         return self.graph.batches[number], pointer - self._first_derivations[number]
 
+    def offered(self, batch: Batch, rows: Ints | None = None) -> Floats:
+        """What some derivations of a batch score, or all, by the best proofs of their premises."""
+        factors = [self.scores(_picked(column, rows)) for column in batch.premises]
+        factors += [1 - self.scores(_picked(column, rows)) for column in batch.negated]
+        return self._combined(factors, _picked(batch.weights, rows), len(batch.heads if rows is None else rows))
+
     def _settle(self, numbers: list[int]) -> None:
         """Sweep a stratum's batches in the order they were found, then again where a premise has gained since."""
         batches = self.graph.batches
@@ -86,14 +93,7 @@ class BestProofs:
         """Apply some rows of a batch, or all. Returns the lowest score that they offer."""
         batch = self.graph.batches[number]
         self._clock += 1
-
-        def picked(column: Any) -> Any:
-            return column if rows is None or isinstance(column, float) else column.take(rows)
-
-        factors = [self.scores(picked(column)) for column in batch.premises]
-        factors += [1 - self.scores(picked(column)) for column in batch.negated]
-        heads = picked(batch.heads).astype(np.intp)
-        offered = self._combined(factors, picked(batch.weights), len(heads))
+        heads, offered = _picked(batch.heads, rows).astype(np.intp), self.offered(batch, rows)
         before = self._scores.take(heads)
         np.maximum.at(self._scores, heads, offered)
         # The last write to a head stays, so going backwards lets the first of equal derivations win.
@@ -112,10 +112,13 @@ class BestProofs:
         combined = factors[0]
         for factor in factors[1:]:
             combined = combine(combined, factor)
-        if self.combination == "product" and combined.min() < _SMALLEST:
-            # A long proof must not be lost to underflow.
-            combined = np.where(np.minimum.reduce(factors) > 0, np.maximum(combined, _SMALLEST), 0.0)
+        if self.combination == "product" and combined.min() < SMALLEST:
+            combined = np.where(np.minimum.reduce(factors) > 0, np.maximum(combined, SMALLEST), 0.0)
         return combined
+
+
+def _picked(column: Any, rows: Ints | None) -> Any:
+    return column if rows is None or isinstance(column, float) else column.take(rows)
 
 
 def _grown(values: np.ndarray, size: int) -> np.ndarray:
