@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from pyreason.proofs.ranking import ProofRanker
 
 _PEOPLE = r"(?i)person|_|\b[xyz]\b"
+_SORTED_AT_FIRST = 4096
 
 
 class Answering:
@@ -97,7 +98,7 @@ class Answering:
         return proof_energy(self._trees.best_proof(node))
 
     def _build(self, context: Context, ranking: "_Ranking", ranks: range) -> list[Answer]:
-        grounded, rows = self._grounded, ranking.rows.take(np.arange(ranks.start, ranks.stop, ranks.step))
+        grounded, rows = self._grounded, ranking.rows_at(ranks)
         owners = grounded.owners.take(rows).tolist()
         binders = {owner: _binder(grounded.goals[owner]) for owner in set(owners)}
         columns = (column.take(rows).tolist() for column in (grounded.nodes, self._low, self._high))
@@ -168,13 +169,29 @@ class Answering:
 class _Ranking:
     """Sorts when it is first read, which counting never does. Equal scores keep the order they were found in."""
 
-    def __init__(self, rows: Ints, costs: Callable[[Ints], Floats]) -> None:
+    def __init__(self, rows: Ints, costs_of: Callable[[Ints], Floats]) -> None:
         self._unsorted = rows
-        self._costs = costs
+        self._costs_of = costs_of
+
+    def rows_at(self, ranks: range) -> Ints:
+        is_near_the_top = max(ranks.start, ranks.stop) <= _SORTED_AT_FIRST < len(self._unsorted)
+        order = self._best_few if is_near_the_top else self._all
+        return self._unsorted.take(order.take(np.arange(ranks.start, ranks.stop, ranks.step)))
 
     @cached_property
-    def rows(self) -> Ints:
-        return self._unsorted.take(self._costs(self._unsorted).argsort(kind="stable"))
+    def _costs(self) -> Floats:
+        return self._costs_of(self._unsorted)
+
+    @cached_property
+    def _all(self) -> Ints:
+        return self._costs.argsort(kind="stable")
+
+    @cached_property
+    def _best_few(self) -> Ints:
+        costs = self._costs
+        cutoff = np.partition(costs, _SORTED_AT_FIRST)[_SORTED_AT_FIRST]
+        chosen = np.append((costs < cutoff).nonzero()[0], (costs == cutoff).nonzero()[0][: _SORTED_AT_FIRST + 1])
+        return chosen.take(costs.take(chosen).argsort(kind="stable"))
 
 
 def _binder(question: Term) -> Callable[[Term], dict[str, Term]]:

@@ -26,6 +26,7 @@ _FEW_SEARCHES = 64
 _BYTES_A_CELL = 12
 _BYTES_AN_ATOM = 80
 _BYTES_A_BATCH = 1500
+_SECONDS_TO_SCORE_A_ROW = 6e-8
 
 Work = Iterator[int]
 """Runs as it is iterated, and yields each lower stratum that must be completed before it can go on."""
@@ -39,6 +40,7 @@ class Fixpoint:
         self._graph = best.graph
         self._budget = budget
         self._matches = matches
+        self._rows_to_score = 0
         self.has_matched = False
         self._tables: dict[Procedure, Table] = {}
         self._agendas: defaultdict[int, dict[Table, None]] = defaultdict(dict)
@@ -114,7 +116,7 @@ class Fixpoint:
         stack = [iter(frames)]
         while stack:
             frame, number = next(stack[-1], None), first_step + len(stack) - 1
-            self._budget.charge()
+            self._check_time()
             if frame is None:
                 stack.pop()
             elif not frame.size:
@@ -136,6 +138,11 @@ class Fixpoint:
                     elif self._agendas[step.callee.stratum]:
                         yield step.callee.stratum
                 stack.append(self._joined(step, frame, keys, table.procedure.stratum))
+
+    def _check_time(self) -> None:
+        """Scoring cannot stop halfway, so the search leaves the time for it."""
+        if self._budget.seconds_left < self._rows_to_score * _SECONDS_TO_SCORE_A_ROW:
+            raise self._budget.out_of_time()
 
     def _wait(self, join: Join, owner: Table, plan: RulePlan, number: int, frame: Frame, keys: list[Ints]) -> None:
         assert join.callee is not None
@@ -187,6 +194,7 @@ class Fixpoint:
     def _answer(self, table: Table, columns: list[Ints], count: int) -> Ints:
         known = table.answers.count
         nodes = table.add_answers(columns, count, self._graph)
+        self._rows_to_score += count + table.answers.count - known
         if table.answers.count > known:
             self._agendas[table.procedure.stratum][table] = None
             self._budget.bytes_left -= (table.answers.count - known) * _BYTES_AN_ATOM
