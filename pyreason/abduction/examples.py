@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pyreason.errors import InputError
 
 MAX_CHARACTERS = 100_000
+MAX_PAIR_CHARACTERS = 10_000
 SIMILARITY_CLASSES = ("different", "similar")
 
 
@@ -19,8 +20,9 @@ class Example:
     def __post_init__(self) -> None:
         if not self.text.strip():
             raise InputError("the text is empty")
-        if len(self.text) + len(self.text_pair) > MAX_CHARACTERS:
-            raise InputError(f"the text is longer than the limit of {MAX_CHARACTERS:,} characters")
+        what, limit = ("pair", MAX_PAIR_CHARACTERS) if self.text_pair else ("text", MAX_CHARACTERS)
+        if len(self.text) + len(self.text_pair) > limit:
+            raise InputError(f"the {what} is longer than the limit of {limit:,} characters")
         try:
             (self.text + self.text_pair).encode()
         except UnicodeEncodeError as error:

@@ -44,7 +44,7 @@ def _for_noun(tokens: Sequence["Token"]) -> str | None:
     """The last noun of the first run of them that names a thing, and is no owner or mere carrier."""
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
         goes_on = following is not None and (following.pos_ in _NOUNS or following.tag_ == "POS")
-        is_modifier = token.dep_ in ("compound", "nmod", "poss", "npadvmod") and following is not None
+        is_modifier = token.dep_ in ("compound", "nmod", "poss") and following is not None
         carries = token.lemma_.lower() in _CARRIERS and following is not None and following.lower_ == "of"
         is_asked_owner = token is tokens[0] and following is not None and following.tag_ == "POS"
         if token.pos_ in _NOUNS and (is_asked_owner or not (goes_on or is_modifier or carries)):

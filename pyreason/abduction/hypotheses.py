@@ -56,8 +56,10 @@ def _wordings_of(name: str, given: str | Sequence[str]) -> tuple[str, ...]:
     texts = [" ".join(text.split()) for text in ([given] if isinstance(given, str) else given)]
     if any(len(text) > MAX_TEXT_LENGTH for text in texts):
         raise InputError(f"a wording of {name} is longer than the limit of {MAX_TEXT_LENGTH:,} characters")
-    if not "".join([name, *texts]).isprintable():
-        raise InputError(f"the class {name!r} or a wording of it holds something that is not printable text")
+    try:
+        "".join([name, *texts]).encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"the class {name!r} or a wording of it holds something that is not Unicode") from error
     return tuple(dict.fromkeys(filter(None, texts))) or (name.strip().replace("_", " "),)
 
 
@@ -71,14 +73,20 @@ def _read(source: str | os.PathLike[str]) -> dict[str, list[str]]:
             raise InputError(f"is neither a file nor one of the stock classes, {', '.join(STOCK_CLASSES)}", path)
         path = shipped_file("rules", f"{source}.tsv")
     with opened_files(path) as files:
-        rows = read_table(next(files).text(), str(path), _is_header).rows
+        names, rows = read_table(next(files).text(), str(path), lambda names: len(_columns(names)) == 2)
     if not rows:
         raise InputError("expected a class and one of its wordings on each row", path)
-    refuse_wider(rows, 2, str(path))
-    for line in (row.line for row in rows if not row.cells[0]):
-        raise InputError("the wording has no class", path, line)
-    return grouped((cells[0], "".join(cells[1:])) for _, cells in rows)
+    if not names:
+        refuse_wider(rows, 2, str(path))
+    columns, found = _columns(names) or [0, 1], []
+    for line, cells in rows:
+        name, wording = ("".join(cells[place : place + 1]) for place in columns)
+        if not name:
+            raise InputError("the wording has no class", path, line)
+        found.append((name, wording))
+    return grouped(row for row in found if not row[0].startswith("```"))
 
 
-def _is_header(names: list[str]) -> bool:
-    return names[0] in ("class", "label", "name") and names[1:2] in (["wording"], ["hypothesis"], ["text"])
+def _columns(names: list[str]) -> list[int]:
+    headings = ("class", "label", "name"), ("wording", "wordings", "hypothesis", "description", "text")
+    return [names.index(found) for own in headings if (found := next((key for key in own if key in names), None))]

@@ -11,9 +11,7 @@ from pyreason.abduction.concepts import Mentions
 from pyreason.abduction.contradictions import contradiction
 from pyreason.abduction.interpretations import Interpretation, similarity_step
 from pyreason.abduction.judging import Judge, interpretation, shortened
-from pyreason.abduction.questions import MAX_CHARACTERS
 from pyreason.arrays import Floats
-from pyreason.errors import InputError
 from pyreason.language.terms import Compound
 from pyreason.matching.numbers import with_numerals
 from pyreason.proofs.proof import Step
@@ -59,8 +57,6 @@ class Reading(NamedTuple):
 
 
 def readings(judge: Judge, texts: Sequence[str]) -> dict[str, Reading]:
-    if max(map(len, texts)) > MAX_CHARACTERS:
-        raise InputError(f"a text of a pair is longer than the limit of {MAX_CHARACTERS:,} characters")
     found = {text: _reading(doc, judge.mentions(doc)) for text, doc in judge.parser.parse(texts).items()}
     judge.texts.prepare([*found, *(word.text for own in found.values() for word in own.words)])
     return found

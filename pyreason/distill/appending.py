@@ -1,6 +1,7 @@
 """Adding rows to a label file, so that a run that was stopped at any point can go on."""
 
 import fcntl
+import json
 import os
 import time
 from collections.abc import Iterator
@@ -8,11 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from pyreason.distill.label_file import ROW_START, Provenance, parsed_row
+from pyreason.distill.label_file import LONGEST_ROW, ROW_START, Provenance, parsed_row
 from pyreason.errors import InputError
 
 _PATIENCE_SECONDS = 2
-_LONGEST_ROW = 1 << 28
 
 
 class Appender:
@@ -42,8 +42,8 @@ class Appender:
         """How many rows, and bytes, are a start of this very run."""
         count = end = 0
         with self._path.open("rb") as stream:
-            while line := stream.readline(_LONGEST_ROW):
-                if not line.endswith(b"\n") and (count or _is_start_of_row(line)):
+            while line := stream.readline(LONGEST_ROW):
+                if not line.endswith(b"\n") and _is_start_of_row(line, count):
                     break
                 try:
                     made, row = parsed_row(line, self._path, count + 1)
@@ -74,8 +74,16 @@ def appending(path: Path, provenance: Provenance, overwrite: bool) -> Iterator[A
                 path.unlink(missing_ok=True)
 
 
-def _is_start_of_row(line: bytes) -> bool:
-    return ROW_START.startswith(line) or (line.startswith(ROW_START) and not line.rstrip().endswith(b"}"))
+def _is_start_of_row(line: bytes, place: int) -> bool:
+    """After a power cut, it may end in zeros."""
+    written = line.rstrip(b"\0") if place else line
+    starts = (b'%s%d, "%s": ' % (ROW_START, place, key) for key in (b"context", b"text"))
+    if not any(start.startswith(written) or written.startswith(start) for start in starts):
+        return False
+    try:
+        return "teacher" in json.loads(written)
+    except (ValueError, RecursionError):
+        return True
 
 
 def _lock(stream: BinaryIO, path: Path) -> None:

@@ -3,6 +3,7 @@
 There is no header, so that other tools find nothing but rows, and rows can be filtered, shuffled and joined.
 """
 
+import io
 import json
 import math
 import os
@@ -14,9 +15,11 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 from pyreason.abduction.examples import Example
 from pyreason.abduction.questions import Question
 from pyreason.errors import InputError
+from pyreason.kb.files import opened_files
 
 FORMAT = "pyreason-labels"
 FORMAT_VERSION = 1
+LONGEST_ROW = 1 << 28
 ROW_START = b'{"index": '
 
 Task: TypeAlias = Literal["choice", "classification", "similarity"]
@@ -99,10 +102,12 @@ def parsed_row(line: bytes, path: Path, number: int) -> tuple[Provenance, LabelR
 
 def _each_row(path: Path) -> Iterator[tuple[Provenance, LabelRow]]:
     first = None
-    with path.open("rb") as stream:
-        for number, line in enumerate(stream, 1):
+    with opened_files(path) as files:
+        stream = next(files).stream
+        text = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)[:4]), errors="replace")
+        for number, line in enumerate(iter(lambda: text.readline(LONGEST_ROW), ""), 1):
             if line.strip():
-                provenance, row = parsed_row(line, path, number)
+                provenance, row = parsed_row(line.encode(), path, number)
                 first = first or provenance
                 if (provenance.task, provenance.classes) != (first.task, first.classes):
                     raise InputError("is of another task, or has other classes, than the rows above", path, number)

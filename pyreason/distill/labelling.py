@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -17,6 +18,7 @@ from pyreason.explain.as_json import proof_record
 from pyreason.explain.records import step_record
 from pyreason.kb.store import output_path
 from pyreason.progress import progress_bar
+from pyreason.proofs.proof import Step
 from pyreason.workers import ROWS_A_BLOCK, Portable, Workers, map_blocks, row_blocks
 
 if TYPE_CHECKING:
@@ -80,4 +82,9 @@ def _lines(
 def _interpretations(decision: Decision) -> list[dict[str, Any]]:
     """In the order of the choices."""
     by_number = {answer.bindings["Number"]: answer.proofs[0] for answer in decision.answers}
-    return [proof_record(by_number[number], step_record) for number in range(1, len(by_number) + 1)]
+    return [proof_record(by_number[number], _step_record) for number in range(1, len(by_number) + 1)]
+
+
+def _step_record(step: Step) -> dict[str, Any]:
+    """Like a fact, a rule is placed by its file's name alone, which is the same on every worker."""
+    return step_record(replace(step, source=step.source and Path(step.source).name))

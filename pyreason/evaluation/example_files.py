@@ -36,17 +36,21 @@ class ExampleFile:
         self.has_scores = self._rows[0].is_score or (has_fractions and bool(self.examples[0].text_pair))
         self.stock = self._stock()
 
+    @property
+    def written_classes(self) -> list[str]:
+        return list({_label_key(label): str(label.value).strip() for label in self._stated}.values())
+
     def with_scores(self) -> list[Example]:
         return [replace(own, label=_score(label)) for own, label in zip(self.examples, self._labels, strict=True)]
 
     def with_classes(self, names: Sequence[str]) -> list[Example]:
         """Each label as one of `names`, which it may give by name or by number."""
         by_key = {_key(name): name for name in names}
-        numbered = self.numbered_classes(names)
+        numbered = self._numbered_classes(names)
         by_key = {str(number): by_key[_key(own)] for number, own in numbered.items() if _key(own) in by_key} | by_key
 
         def name_of(label: Label) -> str | None:
-            key = _key(label.text) if label.number is None else str(label.number)
+            key = _label_key(label)
             if label.is_blank and key not in by_key:
                 return None
             if key not in by_key:
@@ -56,10 +60,10 @@ class ExampleFile:
 
         return [replace(own, label=name_of(label)) for own, label in zip(self.examples, self._labels, strict=True)]
 
-    def numbered_classes(self, names: Sequence[str]) -> dict[int, str]:
+    def _numbered_classes(self, names: Sequence[str]) -> dict[int, str]:
         """What labels that are numbers stand for. Classes that have the stock names also keep the stock order."""
         numbers = {label.number for label in self._stated if label.number is not None}
-        if not numbers or set(map(str, numbers)) <= set(names):
+        if not numbers or set(map(str, numbers)) <= set(map(_key, names)):
             return {}
         for stock in STOCK_CLASSES:
             own = Classes(stock).names
@@ -68,7 +72,7 @@ class ExampleFile:
         return dict(enumerate(names, int(0 not in numbers and len(names) in numbers)))
 
     def _stock(self) -> str | None:
-        keys = {_key(label.text) for label in self._stated}
+        keys = set(map(_label_key, self._stated))
         for stock in STOCK_CLASSES:
             if keys and keys <= set(map(_key, Classes(stock).names)):
                 return stock
@@ -82,11 +86,11 @@ class ExampleFile:
 
 
 def read_examples(file: str | os.PathLike[str], classes: Sequence[str] = ()) -> list[Example]:
-    """With labels as names of `classes`. With no classes, they are scores, the stock classes' names, or left out."""
+    """With labels as names of `classes`. With no classes, they are scores, the stock classes' names, or as written."""
     found = ExampleFile(file)
     if classes or found.stock:
         return found.with_classes(classes or Classes(found.stock or "").names)
-    return found.with_scores() if found.has_scores else found.examples
+    return found.with_scores() if found.has_scores else found.with_classes(found.written_classes)
 
 
 def _example(row: TextRow) -> Example:
@@ -117,6 +121,10 @@ def _score(label: Label) -> float | None:
     return score
 
 
+def _label_key(label: Label) -> str:
+    return _key(label.text) if label.number is None else str(label.number)
+
+
 def _key(name: str) -> str:
-    key = name if re.fullmatch(r"[-+\d.]+", name) else heading_key(name) or name
+    key = re.sub(r"\.0+$", "", name) if re.fullmatch(r"[-+\d.]+", name) else heading_key(name) or name
     return _SHORT_NAMES.get(key, key)

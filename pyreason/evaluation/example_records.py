@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from pyreason.errors import InputError
 from pyreason.evaluation.question_records import read_records
-from pyreason.kb.cells import heading_key, read_table, split_lines
-from pyreason.kb.decoding import file_text, opening_text
+from pyreason.kb.cells import filled, heading_key, read_table, split_lines
+from pyreason.kb.decoding import as_typed, file_text, opening_text
 from pyreason.kb.dialects import MOST_TITLE_ROWS, Dialect
 from pyreason.kb.files import format_suffix, opened_files
 
@@ -24,7 +24,7 @@ _TEXTS = ("text", "sentence", "review", "question", "content", "tweet", "comment
 _LABELS = ("goldlabel", "coarselabel", "labelcoarse", "label", "labels", "class", "category", "sentiment", "gold")
 _SCORES = ("score", "similarity", "similarityscore", "relatednessscore")
 _TREC_LINE = re.compile(r"(?im)^[ \t]*(ABBR|ENTY|DESC|HUM|LOC|NUM):\w+[ \t]+(\S.*)")
-_STS_LINE = re.compile(r'(?i)\s*"?main-(?:captions|news|forums?)"?\s*[\t,;|]')
+_STS_LINE = re.compile(r'(?i)\s*"?main-(?:captions|news|forums?)"?\s*?([\t,;|])')
 _TOP = 1_000_000
 _UNLABELLED_FOLDER = "unsup"
 
@@ -42,19 +42,18 @@ class TextRow(NamedTuple):
 def text_rows(path: Path) -> list[TextRow]:
     if path.is_dir():
         return list(_folder_rows(path))
-    text = _text_of(path)
+    text = as_typed(re.sub(r"(?m)^```\w*$", "", _text_of(path)))
     start = re.search(r"(?m)^([ \t]*(?!#|//)\S.*)", text)
     if start is None:
         return []
     is_plain = format_suffix(path.name) == ".txt"
-    if _TREC_LINE.match(start[1]):
+    if _is_trec(text):
         return list(_trec_rows(text, path))
-    if start[1].lstrip().startswith("{" if is_plain else ("{", "[")):
+    if re.match(r'\s*\{\s*"' if is_plain else r"\s*[{[]", start[1]):
         return [_named(path, line, fields) for line, fields in read_records(path, _is_header)]
     top = [line for line in text[:_TOP].split("\n") if line.strip()][:MOST_TITLE_ROWS]
-    if any(map(_STS_LINE.match, top)):
-        padded = ((line, [*own, *[""] * 7]) for line, own in read_table(text, str(path), lambda _: False).rows)
-        return [TextRow(path, line, own[5], own[6], own[4], is_score=True) for line, own in padded]
+    if found := next(filter(None, map(_STS_LINE.match, top)), None):
+        return list(_sts_rows(text, found[1], path))
     if is_plain and "\t" not in start[1] and not any(map(_names_two_columns, top)):
         return list(_plain_rows(text, path, start[1] if heading_key(start[1]) in _TEXTS else None))
     header = next((line for line in top if heading_key(line) in _TEXTS), None)
@@ -71,7 +70,7 @@ def text_rows(path: Path) -> list[TextRow]:
 def _text_of(path: Path) -> str:
     with opened_files(path) as files:
         file = next(files)
-        is_trec = _TREC_LINE.match(opening_text(file.stream))
+        is_trec = _is_trec(opening_text(file.stream))
         try:
             text = file.text()
         except InputError:
@@ -85,6 +84,11 @@ def _text_of(path: Path) -> str:
     # TREC's own files are Latin-1.
     with opened_files(path) as files:
         return next(files).text("latin-1")
+
+
+def _is_trec(text: str) -> bool:
+    """It may have a title."""
+    return any(map(_TREC_LINE.match, text[:_TOP].lstrip().split("\n", 3)[:3]))
 
 
 def _is_header(names: Sequence[str]) -> bool:
@@ -110,6 +114,8 @@ def _named(path: Path, line: int | None, fields: dict[str, Any]) -> TextRow:
 def _plain_rows(text: str, path: Path, header: str | None) -> Iterator[TextRow]:
     """A table of one column quotes some of its cells, and may leave the commas of others bare."""
     lines = text.split("\n")
+    if header is not None and (padding := header.strip()[len(header.strip().rstrip(",;")) :]):
+        lines, header = [line.removesuffix(padding) for line in lines], header.removesuffix(padding)
     start = 0 if header is None else lines.index(header) + 1
     dialect = Dialect("\t", header is not None and format_suffix(path.name) == ".csv")
     for line, cells in split_lines(lines[start:], dialect, str(path), start + 1):
@@ -117,11 +123,21 @@ def _plain_rows(text: str, path: Path, header: str | None) -> Iterator[TextRow]:
             yield TextRow(path, line, " ".join(cells), None, None)
 
 
+def _sts_rows(text: str, separator: str, path: Path) -> Iterator[TextRow]:
+    """Published with tabs and no quoting. Some rows end with their texts' sources."""
+    for line, cells in split_lines(text.split("\n"), Dialect(separator, separator != "\t"), str(path)):
+        if filled(cells) > 1:
+            score, left, right = [*cells, *[""] * 7][4:7]
+            yield TextRow(path, line, left, right, score, is_score=True)
+
+
 def _trec_rows(text: str, path: Path) -> Iterator[TextRow]:
+    has_begun = False
     for number, line in enumerate(text.split("\n"), 1):
         if found := _TREC_LINE.match(line):
+            has_begun = True
             yield TextRow(path, number, found[2], None, found[1].upper())
-        elif line.strip() and not line.lstrip().startswith("#"):
+        elif has_begun and line.strip() and not line.lstrip().startswith("#"):
             raise InputError("expected TREC's `CLASS:kind question`, like the lines above", path, number)
 
 
