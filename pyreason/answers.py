@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
+from pyreason.errors import InputError
 from pyreason.explain import formats
 from pyreason.language.program import Template
 from pyreason.language.terms import Term
@@ -72,6 +73,8 @@ class _Exportable:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Answer(_Exportable):
+    """One instance of a question that holds, with its score and its best proofs."""
+
     goal: Term
     """The question with its variables filled in. Here and in `bindings` the asker's names replace PersonX and PersonY;
     the proofs keep the knowledge base's wording."""
@@ -117,6 +120,7 @@ class Answers(_Exportable, Sequence[Answer]):
 
     @property
     def complete(self) -> bool:
+        """Whether the search ran to its end. If not, answers may be missing and scores too low."""
         return self.cut_short is None
 
     def __len__(self) -> int:
@@ -142,6 +146,8 @@ class Answers(_Exportable, Sequence[Answer]):
 
     def best(self, count: int) -> "Answers":
         """The first few, as answers that can still be exported; a slice is a plain list."""
+        if count < 0:
+            raise InputError("the number of answers cannot be negative")
         return Answers(self.context, self.total, self._build, min(count, len(self)), self.cut_short)
 
     def __repr__(self) -> str:

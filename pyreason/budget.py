@@ -14,6 +14,8 @@ class BudgetSpent(Exception):
 
 
 class Budget:
+    """Its clock starts when it is made. Memory is counted as the search reports it, not measured."""
+
     def __init__(self, seconds: float | None = None, megabytes: float | None = None) -> None:
         self.time_is_stated = seconds is not None
         self.seconds = DEFAULT_SECONDS if seconds is None else seconds

@@ -82,18 +82,22 @@ class Reasoner:
 
     @property
     def kb(self) -> KnowledgeBase:
+        """The stored facts, with several folders merged into one."""
         return self._theory.kb
 
     @property
     def program(self) -> Program:
+        """The clauses of the rule files, as they were last read."""
         return self._theory.program
 
     @property
     def matching(self) -> MatchSettings:
+        """The settings of weak matching."""
         return self._theory.sources.matching
 
     @property
     def recipe(self) -> "Recipe":
+        """What another process needs to make the same reasoner."""
         from pyreason.recipes import recipe_of
 
         return recipe_of(self._theory, self._folders)
@@ -160,6 +164,7 @@ class Reasoner:
         return self.match_many([(left, right)])[0]
 
     def match_many(self, pairs: Iterable[tuple[str, str]]) -> list[Verdict]:
+        """As `match` for each pair. The texts are encoded in batches, which is much faster than a loop."""
         with self._lock:
             return self._theory.matches.neighbours.verdicts(list(pairs))
 

@@ -54,6 +54,8 @@ class Template:
 
 @dataclass(frozen=True)
 class Program:
+    """All that a reasoner's rule files say."""
+
     clauses: tuple[Clause, ...] = ()
     files: tuple[str, ...] = ()
     """Every rule file that was read, those that others load included."""
@@ -67,6 +69,7 @@ class Program:
 
     @cached_property
     def definitions(self) -> Mapping[Predicate, list[Clause]]:
+        """The clauses of each predicate, in the order written; none for one that is only declared."""
         found: dict[Predicate, list[Clause]] = {predicate: [] for predicate in sorted(self.declared)}
         for clause in self.clauses:
             found.setdefault(predicate_of(clause.head), []).append(clause)

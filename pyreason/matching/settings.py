@@ -69,6 +69,8 @@ class MatchSettings:
 
 @dataclass(frozen=True)
 class Verdict:
+    """How well two texts match, from 0 to 1, whether that is enough to unify, and why."""
+
     score: float
     unifies: bool
     reason: str

@@ -59,6 +59,8 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Proof:
+    """A tree of steps. `str` draws it, and `steps` lists them."""
+
     root: Step
     score: float
     """Its weakest step under `min`; otherwise the product of its steps, each as often as the tree uses it."""

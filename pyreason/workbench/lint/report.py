@@ -13,6 +13,8 @@ Severity: TypeAlias = Literal["error", "warning", "note"]
 
 @dataclass(frozen=True)
 class Finding:
+    """A likely mistake in one clause. `check` names its kind."""
+
     file: str
     line: int
     severity: Severity
@@ -43,15 +45,19 @@ class RuleCount:
 
 @dataclass(frozen=True)
 class LintReport:
+    """The findings in the order of the files, and what each rule derives. `str` gives the report."""
+
     findings: tuple[Finding, ...]
     rules: tuple[RuleCount, ...]
     cut_short: str | None = None
 
     @property
     def faults(self) -> list[Finding]:
+        """The errors and warnings."""
         return [finding for finding in self.findings if finding.severity != "note"]
 
     def record(self) -> dict[str, Any]:
+        """As `--format json` prints it."""
         return {"faults": len(self.faults), "complete": self.cut_short is None, **asdict(self)}
 
     def __str__(self) -> str:

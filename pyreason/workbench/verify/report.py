@@ -41,6 +41,7 @@ class Verification:
         return not self.faults and self.cut_short is None
 
     def record(self) -> dict[str, Any]:
+        """As `--format json` prints it."""
         return {"valid": bool(self), "complete": self.cut_short is None, **asdict(self)}
 
     def __str__(self) -> str:

@@ -64,6 +64,8 @@ class Failure:
 
 @dataclass
 class WhyNot:
+    """Why a goal has no proof, or else what weakens it. `str` gives the report."""
+
     goal: Term
     answer: Answer | None = None
     """The best answer, if the goal holds after all."""
@@ -87,6 +89,7 @@ class WhyNot:
         return self.answer is not None
 
     def record(self) -> dict[str, Any]:
+        """As `--format json` prints it."""
         from pyreason.workbench.why_not.records import record
 
         return record(self)
