@@ -17,3 +17,8 @@ def cache_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("pyreason")
+
+
+def is_writable(folder: Path) -> bool:
+    """Whether files can be made in a folder, which need not exist yet."""
+    return os.access(next(path for path in (folder, *folder.absolute().parents) if path.exists()), os.W_OK)

@@ -4,7 +4,6 @@ A file is named `START-STOP-DIGEST` after the symbols that it covers, and lies i
 weights and the format. So nothing stale can be found, and what an interrupted run or an earlier import left is reused.
 """
 
-import os
 import re
 from dataclasses import dataclass
 from hashlib import sha256
@@ -19,7 +18,7 @@ from pyreason.kb.store import KnowledgeBase
 from pyreason.matching.encoder import CONVERSION_VERSION, Encoder
 from pyreason.matching.index import EXACT_LIMIT, approximate_index
 from pyreason.matching.vectors import Vectors
-from pyreason.places import cache_folder
+from pyreason.places import cache_folder, is_writable
 from pyreason.progress import progress_bar
 
 # Raise this when the files change, or the form in which `anonymous` hands texts to the encoder.
@@ -49,7 +48,7 @@ def embeddings_of(kb: KnowledgeBase, encoder: Encoder) -> Embeddings:
         return stored
     from pyreason.matching.writing import sole_writer
 
-    folder = own if os.access(next(path for path in (own, *own.parents) if path.exists()), os.W_OK) else cached
+    folder = own if is_writable(own) else cached
     with sole_writer(folder):
         return _stored(folder, name) or _computed(kb, encoder, folder, [*own.glob("*.npy"), *cached.glob("*.npy")])
 
