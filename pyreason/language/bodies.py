@@ -33,8 +33,10 @@ def called_goals(body: Term) -> Iterator[Term]:
             yield goal
 
 
-def disjuncts(body: Term) -> list[list[Term]]:
+def disjuncts(body: Term, keeps_failures: bool = False) -> list[list[Term]]:
     """The ways through a body, each a list of goals. `stored` is moved onto single goals.
+
+    A way through `fail` is dropped, unless `keeps_failures`: its goals may still have side effects.
 
     >>> disjuncts(Compound(",", ("a", Compound(";", ("b", "true")))))
     [['a', 'b'], ['a']]
@@ -42,13 +44,15 @@ def disjuncts(body: Term) -> list[list[Term]]:
     ways: list[list[Term]] = [[]]
     for goal in operands(body, ","):
         if has_functor(goal, ";", 2):
-            choices = [way for branch in operands(goal, ";") for way in disjuncts(branch)]
+            choices = [way for branch in operands(goal, ";") for way in disjuncts(branch, keeps_failures)]
         elif (
             has_functor(goal, "stored", 1) and isinstance(inner := goal.args[0], Compound) and inner.name in (",", ";")
         ):
             choices = [[Compound("stored", (part,)) for part in way] for way in disjuncts(inner)]
+        elif goal in ("fail", "false") and not keeps_failures:
+            choices = []
         else:
-            choices = [[]] if goal == "true" else [] if goal in ("fail", "false") else [[goal]]
+            choices = [[]] if goal == "true" else [[goal]]
         if len(ways) * len(choices) > MOST_DISJUNCTS:
             raise TooManyDisjuncts
         ways = [way + choice for way in ways for choice in choices]

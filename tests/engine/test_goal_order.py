@@ -39,3 +39,9 @@ def test_the_order_of_goals_does_not_matter(q, goals, expected):
         assert {answer.bindings["X"]: answer.score for answer in answers} == pytest.approx(expected), body
         assert "$" not in str(answers), body
     assert reasoner.verify(reasoner.ask("p(_, X)"))
+
+
+@pytest.mark.parametrize("failure", ["fail", "false"])
+def test_a_branch_that_fails_keeps_its_side_effects(failure):
+    rules = rf"note(N) :- assertz(seen(N)). p(X) :- (note(1), {failure} ; X \== a, q(X))."
+    assert Reasoner(source=f"{Q_FOR_PROLOG} {rules}").ask("p(X), seen(N)")[0].bindings == {"X": "b", "N": 1}

@@ -36,7 +36,7 @@ def with_waiting(head: Term, body: Term, known: Container[Predicate]) -> Term:
 
 
 def _rewritten(body: Term, slots: Iterator[Var]) -> Term:
-    ways = disjuncts(body)
+    ways = disjuncts(body, keeps_failures=True)
     changed = [_way(goals, slots) for goals in ways]
     return body if changed == ways else joined([joined(goals) for goals in changed], ";")
 
