@@ -17,6 +17,14 @@ def observation(goal: Term, is_true: bool = True) -> Observation:
     return observation(goal.args[0], not is_true) if has_functor(goal, "\\+", 1) else (goal, is_true)
 
 
+def valued_observations(goal: Term, value: Term, clause: Clause | None = None) -> list[Observation]:
+    """What `evidence(Goal, Value)` says, which is nothing for the value `none`."""
+    if value not in ("true", "false", "none"):
+        place = (clause.file, clause.line) if clause else (None, None)
+        raise InputError(f"the evidence on {term_text(goal)} must be true or false, not {term_text(value)}", *place)
+    return [] if value == "none" else [observation(goal, value == "true")]
+
+
 def stated_queries(program: Program) -> list[Term] | None:
     """None where rules define them."""
     facts = _facts(program, Predicate("query", 1))
@@ -31,10 +39,7 @@ def stated_evidence(program: Program) -> list[Observation] | None:
     observed = []
     for clause in facts:
         goal, value, *_ = *arguments(clause.head), "true"
-        if value not in ("true", "false", "none"):
-            raise InputError(f"evidence is true or false, not {term_text(value)}", clause.file, clause.line)
-        if value != "none":
-            observed.append(observation(goal, value == "true"))
+        observed += valued_observations(goal, value, clause)
     return observed
 
 

@@ -15,7 +15,7 @@ from pyreason.engine.prolog.transcribing import Transcriber
 from pyreason.engine.solutions import Solutions
 from pyreason.engine.theory import Theory
 from pyreason.errors import InputError
-from pyreason.language.observations import Observation, observation
+from pyreason.language.observations import Observation, observation, valued_observations
 from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, is_ground
 from pyreason.language.writing import term_text
 from pyreason.proofs.probability import probabilities
@@ -57,10 +57,7 @@ class PrologGrounder:
     def evidence(self) -> list[Observation]:
         observed = [observation(goal) for (goal,) in self._derivable("evidence", 1)]
         for goal, value in self._derivable("evidence", 2):
-            if value not in ("true", "false", "none"):
-                raise InputError(f"the evidence on {term_text(goal)} must be true or false, not {term_text(value)}")
-            if value != "none":
-                observed.append(observation(goal, value == "true"))
+            observed += valued_observations(goal, value)
         return observed
 
     def finish(self) -> None:
