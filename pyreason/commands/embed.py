@@ -5,12 +5,13 @@ import json
 import click
 
 from pyreason.commands.match import encoder_option
+from pyreason.commands.reporting import format_option
 
 
 @click.command()
 @click.option("--kb", "kb_paths", metavar="DIR", multiple=True, required=True, help="Give it again to embed a merge.")
 @encoder_option
-@click.option("--format", "output_format", type=click.Choice(["text", "json"], case_sensitive=False), default="text")
+@format_option
 def embed(kb_paths: tuple[str, ...], encoder: str, output_format: str) -> None:
     """Compute the vectors of a knowledge base's nodes now, not on its first weak query."""
     from pyreason.kb.opening import open_knowledge_bases

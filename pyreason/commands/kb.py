@@ -7,6 +7,7 @@ import click
 
 from pyreason.commands.embed import embed
 from pyreason.commands.match import match_options
+from pyreason.commands.reporting import format_option
 from pyreason.kb.downloads import DOWNLOADS
 from pyreason.matching.settings import MatchSettings
 
@@ -18,9 +19,6 @@ _sources_option = click.option(
 )
 _language_option = click.option(
     "--language", default="en", show_default=True, metavar="CODE", help="The language to keep of ConceptNet and RDF."
-)
-_report_option = click.option(
-    "--format", "style", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True
 )
 
 
@@ -37,14 +35,14 @@ def kb() -> None:
 )
 @click.option("--header/--no-header", default=None, help="Whether tables have a header.  [default: as they look]")
 @_language_option
-@_report_option
+@format_option
 def import_(
-    files: tuple[str, ...], folder: str, columns: str | None, header: bool | None, language: str, style: str
+    files: tuple[str, ...], folder: str, columns: str | None, header: bool | None, language: str, output_format: str
 ) -> None:
     """Add ConceptNet, ATOMIC, TSV, CSV or RDF files to a knowledge base."""
     from pyreason.kb.importing import import_files
 
-    _report(import_files(files, folder, columns, language, header), style)
+    _report(import_files(files, folder, columns, language, header), output_format)
 
 
 @kb.command()
@@ -52,23 +50,23 @@ def import_(
 @_target_option
 @click.option("--url", metavar="URL", help="A mirror to download from.")
 @_language_option
-@_report_option
-def fetch(name: str, folder: str, url: str | None, language: str, style: str) -> None:
+@format_option
+def fetch(name: str, folder: str, url: str | None, language: str, output_format: str) -> None:
     """Download a public knowledge base and import it."""
     from pyreason.kb.fetching import fetch_knowledge_base
 
-    _report(fetch_knowledge_base(name, folder, url, language), style)
+    _report(fetch_knowledge_base(name, folder, url, language), output_format)
 
 
 @kb.command()
 @_sources_option
-@_report_option
-def info(folders: tuple[str, ...], style: str) -> None:
+@format_option
+def info(folders: tuple[str, ...], output_format: str) -> None:
     """Count facts by relation and by file."""
     from pyreason.kb.inspecting import overview
     from pyreason.kb.opening import open_knowledge_bases
 
-    _report(overview(open_knowledge_bases(folders)), style)
+    _report(overview(open_knowledge_bases(folders)), output_format)
 
 
 @kb.command()
@@ -76,13 +74,13 @@ def info(folders: tuple[str, ...], style: str) -> None:
 @_sources_option
 @click.option("--limit", type=click.IntRange(min=0), default=10, show_default=True, help="How many nodes to show.")
 @click.option("--facts", type=click.IntRange(min=0), default=5, show_default=True, help="How many facts of each.")
-@_report_option
-def search(text: str, folders: tuple[str, ...], limit: int, facts: int, style: str) -> None:
+@format_option
+def search(text: str, folders: tuple[str, ...], limit: int, facts: int, output_format: str) -> None:
     """Find the nodes that contain TEXT, with their strongest facts."""
     from pyreason.kb.inspecting import search_nodes
     from pyreason.kb.opening import open_knowledge_bases
 
-    _report(search_nodes(open_knowledge_bases(folders), text, limit, facts), style)
+    _report(search_nodes(open_knowledge_bases(folders), text, limit, facts), output_format)
 
 
 @kb.command()
@@ -123,8 +121,8 @@ def export(
         export_runtime(runtime)
 
 
-def _report(result: Any, style: str) -> None:
+def _report(result: Any, output_format: str) -> None:
     import json
     from dataclasses import asdict
 
-    click.echo(json.dumps(asdict(result)) if style == "json" else str(result))
+    click.echo(json.dumps(asdict(result)) if output_format == "json" else str(result))

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from pyreason.commands.reporting import format_option
 from pyreason.matching.settings import (
     CALIBRATED_THRESHOLD,
     COSINE_THRESHOLD,
@@ -65,7 +66,7 @@ def match_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--input", "pairs_file", type=click.Path(path_type=Path), help="A table with two texts on each row.")
 @click.option("-r", "--rules", multiple=True, metavar="FILE", help="A rule file whose declared matches apply.")
 @_scoring_options
-@click.option("--format", "output_format", type=click.Choice(["text", "json"], case_sensitive=False), default="text")
+@format_option
 def match(
     texts: tuple[str, ...],
     pairs_file: Path | None,
