@@ -1,11 +1,13 @@
 """The method `chain`: from the context's events, along the relation that is asked for, to each choice."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from pyreason.abduction.consequences import Consequences, Foresight
 from pyreason.abduction.events import SOCIAL_RELATIONS, events_of, objects_of, people_in, person_asked, relation_asked
@@ -14,11 +16,12 @@ from pyreason.abduction.interpretations import Interpretation, similarity_step
 from pyreason.abduction.parsing import Parser
 from pyreason.abduction.questions import Question
 from pyreason.abduction.settings import ChoiceSettings
-from pyreason.abduction.spaces import Matrix
+from pyreason.abduction.spaces import Centres, Matrix, centred
 from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats, Ints
 from pyreason.engine.theory import Theory
 from pyreason.errors import InputError
+from pyreason.kb.store import KnowledgeBase
 from pyreason.language.terms import Compound
 from pyreason.matching.names import anonymous
 from pyreason.proofs.proof import Step
@@ -29,27 +32,26 @@ class Weights(NamedTuple):
     similar: float
     expected: float
     in_form: float
+    typical: float
     wording: float
     names_self: float
-    names_other: float
 
 
-WEIGHTS = Weights(chains=1.0, similar=-1.5, expected=-3.4, in_form=-0.6, wording=2.2, names_self=2.1, names_other=-0.6)
-PROOF_EXPONENT = 0.15
-"""How far a proof's own score counts, beside the two matches at its ends."""
+WEIGHTS = Weights(chains=3.7, similar=-4.0, expected=-2.3, in_form=-0.8, typical=-3.8, wording=3.3, names_self=2.3)
+UNIFYING_SHARPNESS, ARRIVING_SHARPNESS = 10, 6
+"""How much more a chain counts for a closer match at its start, and at its end."""
 _LEAST = 0.01
 
 
 class Reading(NamedTuple):
     relation: str
     events: list[str]
-    people: frozenset[str]
     person: str | None
-    """Who is asked about."""
+    """Who is asked about, if the story names them."""
 
 
 class Chains(NamedTuple):
-    """From one event: each choice's best consequence, their cosine, and minus the log of the chain's score."""
+    """From one event: each choice's best consequence, their cosine, and the energy before any weight."""
 
     event: str
     explain: Callable[[int], tuple[str, list[Step]]]
@@ -62,12 +64,13 @@ class ChainInterpreter:
     def __init__(self, theory: Theory, settings: ChoiceSettings, texts: Texts) -> None:
         if SOCIAL_RELATIONS.isdisjoint(theory.kb.relations):
             raise InputError("the method chain needs a knowledge base with ATOMIC's relations, such as x_want")
-        self._foresight = Foresight(theory, settings, texts)
-        self._expectations = Expectations(theory.kb, texts)
+        self._is_paper = settings.scoring == "paper"
+        self._centres = _centres(theory.kb, texts, self._is_paper)
+        self._foresight = Foresight(theory, settings, texts, self._centres)
+        self._expectations = Expectations(theory.kb, texts, self._centres)
         self._parser = Parser()
         self._texts = texts
-        self._is_paper = settings.scoring == "paper"
-        self._has_links = settings.links
+        self._settings = settings
         self.templates = theory.program.templates
 
     def interpret(self, questions: Sequence[Question]) -> list[list[Interpretation]]:
@@ -80,10 +83,11 @@ class ChainInterpreter:
         parsed = self._parser.parse(story for story, _ in parts)
         readings = []
         for story, asked in parts:
-            whole = [] if self._is_paper or not story else [story]
-            events = list(dict.fromkeys([*whole, *events_of(parsed[story])]))
+            clauses = events_of(parsed[story]) if self._settings.dependencies else [story]
+            events = [event for event in dict.fromkeys(clauses if self._is_paper else [story, *clauses]) if event]
             relation, person = relation_asked(parsed[story], asked), person_asked(parsed[story], asked)
-            readings.append(Reading(relation, events, frozenset(people_in(parsed[story])), person))
+            person = person if person in people_in(parsed[story]) else None
+            readings.append(Reading(relation, events, person))
         return readings
 
     def chains(self, questions: Sequence[Question], readings: Sequence[Reading]) -> list[list[Chains]]:
@@ -92,7 +96,7 @@ class ChainInterpreter:
         )
         self._texts.prepare(map(anonymous, texts))
         found: list[list[Chains]] = [[] for _ in questions]
-        for relation in sorted({reading.relation for reading in readings if reading.events and self._has_links}):
+        for relation in sorted({reading.relation for reading in readings if reading.events and self._settings.links}):
             asked = [(n, event) for n, own in enumerate(readings) if own.relation == relation for event in own.events]
             consequences = self._foresight.consequences(relation, [event for _, event in asked])
             for place, (number, event) in enumerate(asked):
@@ -103,28 +107,23 @@ class ChainInterpreter:
     def measures(self, question: Question, reading: Reading) -> dict[str, Floats]:
         story, choices = self._vectors(question.parts[:1])[0], self._vectors(question.choices)
         expected, in_form = self._expectations.expected(reading.relation, story, choices)
-        named = [reading.people.intersection(objects_of(choice)) for choice in question.choices]
         return {
-            "similar": np.vecdot(choices, story).astype(np.float64),
+            "similar": self._texts.on_usual_scale(np.vecdot(choices, story)) * story.any(),
             "expected": expected,
             "in_form": in_form,
+            "typical": self._expectations.typical(choices),
             "wording": self._expectations.wording(story, choices),
-            "names_self": np.array([reading.person in own for own in named], np.float64),
-            "names_other": np.array([bool(own - {reading.person}) for own in named], np.float64),
+            "names_self": np.array([reading.person in objects_of(choice) for choice in question.choices], np.float64),
         }
 
     def _vectors(self, texts: Sequence[str]) -> Matrix:
         return self._texts.of([anonymous(text) for text in texts])
 
     def _best_chains(self, event: str, consequences: Consequences, choices: Matrix) -> Chains:
-        """Eq. 7's term for one event. By Eq. 2, a chain is as likely as its weakest unification."""
-        likelihoods = consequences.unifications.clip(_LEAST)
-        if not self._is_paper:
-            likelihoods = likelihoods * consequences.scores**PROOF_EXPONENT
-        cosines = np.array([consequences.vectors @ choice for choice in choices], np.float64)
-        costs = -np.log(cosines.clip(_LEAST, 1) * likelihoods.clip(max=1))
-        rows, places = costs.argmin(axis=1), np.arange(len(choices))
-        return Chains(event, consequences.explain, rows, cosines[places, rows], costs[places, rows])
+        directions = centred(choices, self._centres.answers)
+        cosines = np.array([consequences.vectors @ choice for choice in directions], np.float64)
+        rows, costs = (_likeliest if self._is_paper else _pooled)(consequences, cosines)
+        return Chains(event, consequences.explain, rows, cosines[np.arange(len(choices)), rows], costs)
 
     def _interpretations(self, question: Question, reading: Reading, chains: list[Chains]) -> Iterator[Interpretation]:
         weight = 1.0 if self._is_paper else WEIGHTS.chains / max(len(chains), 1)
@@ -132,22 +131,50 @@ class ChainInterpreter:
         for place, choice in enumerate(question.choices):
             terms = [_term(name, reading.relation, choice, values.item(place)) for name, values in measures.items()]
             energy = weight * sum(own.costs.item(place) for own in chains) + sum(term.energy or 0 for term in terms)
-            yield Interpretation(energy, partial(_steps, choice, place, chains, weight, terms))
+            yield Interpretation(energy, partial(self._steps, choice, place, chains, weight, terms))
+
+    def _steps(self, choice: str, place: int, chains: list[Chains], weight: float, terms: list[Step]) -> list[Step]:
+        links = []
+        for event, explain, rows, cosines, costs in chains:
+            tail, (first, *later) = explain(rows.item(place))
+            cosine, energy = cosines.item(place), weight * costs.item(place)
+            arrival = -weight * (math.log(min(max(cosine, _LEAST), 1)) if self._is_paper else cosine)
+            last = similarity_step(Compound("similar", (tail, choice)), cosine, arrival)
+            if self._is_paper:
+                steps = replace(first, energy=energy - arrival), *later, last
+            else:
+                steps = (
+                    first,
+                    *later,
+                    last,
+                    Step("quality", Compound("other_chains", (choice,)), energy=energy - arrival),
+                )
+            links.append(Step("link", Compound("link", (event, choice)), premises=steps, energy=energy))
+        return [*links, *(term for term in terms if term.energy)]
+
+
+def _centres(kb: KnowledgeBase, texts: Texts, is_paper: bool) -> Centres:
+    if is_paper:
+        return Centres(*texts.of(["", ""]))
+    spans = [kb.relations[name] for name in sorted(SOCIAL_RELATIONS.intersection(kb.relations))]
+    rows = np.concatenate([np.arange(span.start, span.stop) for span in spans])
+    return Centres(texts.centre(kb.heads[rows]), texts.centre(kb.tails[rows]))
+
+
+def _likeliest(consequences: Consequences, cosines: Floats) -> tuple[Ints, Floats]:
+    """Eq. 7's term for one event. By Eq. 2, a chain is as likely as its weakest unification."""
+    costs = -np.log(cosines.clip(_LEAST, 1) * consequences.unifications.clip(_LEAST, 1))
+    return costs.argmin(axis=1), costs.min(axis=1)
+
+
+def _pooled(consequences: Consequences, cosines: Floats) -> tuple[Ints, Floats]:
+    """Minus a soft maximum of the cosines, in which each chain counts by its unification and its proof's score."""
+    shares = softmax(UNIFYING_SHARPNESS * consequences.unifications + np.log(consequences.scores + 1e-12))
+    votes = shares * np.exp(ARRIVING_SHARPNESS * cosines)
+    return votes.argmax(axis=1), -np.log(votes.sum(axis=1)) / ARRIVING_SHARPNESS
 
 
 def _term(name: str, relation: str, choice: str, value: float) -> Step:
     goal = Compound(name, (relation, choice) if name in ("expected", "in_form") else (choice,))
-    step = similarity_step(goal, value) if name in ("similar", "expected") else Step("quality", goal)
+    step = similarity_step(goal, value) if name in ("similar", "expected", "typical") else Step("quality", goal)
     return replace(step, energy=getattr(WEIGHTS, name) * value)
-
-
-def _steps(choice: str, place: int, chains: list[Chains], weight: float, terms: list[Step]) -> list[Step]:
-    links = []
-    for event, explain, rows, cosines, costs in chains:
-        tail, steps = explain(rows.item(place))
-        cosine, energy = cosines.item(place), weight * costs.item(place)
-        arrival = -weight * float(np.log(np.clip(cosine, _LEAST, 1)))
-        steps = [replace(steps[0], energy=energy - arrival), *steps[1:]]
-        steps.append(similarity_step(Compound("similar", (tail, choice)), cosine, arrival))
-        links.append(Step("link", Compound("link", (event, choice)), premises=tuple(steps), energy=energy))
-    return [*links, *(term for term in terms if term.energy)]

@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import islice
 
 from pyreason.abduction.decisions import Decision
+from pyreason.abduction.encoders import encoders_for
 from pyreason.abduction.events import SOCIAL_RELATIONS
 from pyreason.abduction.interpretations import Interpreter
 from pyreason.abduction.questions import Question
 from pyreason.abduction.settings import ChoiceSettings, Method
-from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats
 from pyreason.engine.theory import Theory
 from pyreason.errors import InputError
@@ -29,7 +29,8 @@ class Chooser:
         self.method: Method = settings.method or _usual_method(theory.kb)
         if settings.generator is not None and self.method != "chain":
             raise InputError("only the method chain takes a generator")
-        self.texts = Texts(theory.matches.neighbours.resources)
+        self.encoders = encoders_for(self.method, settings, theory.matches.neighbours.resources)
+        self.texts = self.encoders.nodes
         self._theory = theory
         self._settings = settings
         self._lock = threading.Lock()
@@ -54,10 +55,9 @@ class Chooser:
         return [decision.ranks for decision in self.decide(questions)]
 
     def cosines(self, questions: Sequence[Question]) -> list[Floats]:
-        """The encoder's cosine of each choice with all that is given."""
-        self.texts.prepare(text for own in questions for text in (own.evidence, *own.choices))
-        each = (self.texts.of([own.evidence, *own.choices]).astype(float) for own in questions)
-        return [(vectors[1:] * vectors[0]).sum(axis=1) for vectors in each]
+        """Of each choice with all that is given, by the strongest encoder that reads that question."""
+        with self._lock:
+            return self.encoders.similarities(questions)
 
     @cached_property
     def interpreter(self) -> Interpreter:
@@ -67,7 +67,7 @@ class Chooser:
             return ChainInterpreter(self._theory, self._settings, self.texts)
         from pyreason.abduction.patterns import PatternInterpreter
 
-        return PatternInterpreter(self._theory, self._settings, self.texts)
+        return PatternInterpreter(self._theory, self._settings, self.encoders)
 
 
 def _usual_method(kb: KnowledgeBase) -> Method:

@@ -33,6 +33,9 @@ class Concept(NamedTuple):
 
 
 class _Word(NamedTuple):
+    """`gap` is what stands between it and the word before in a phrase, or None after punctuation."""
+
+    gap: str | None
     text: str
     lemma: str
     is_left_out: bool
@@ -102,13 +105,14 @@ class ConceptFinder:
 
     def _phrases(self, tokens: list["Token"]) -> Iterator[Concept]:
         """Runs of words that name a node: as they stand, without their articles, or with lemmas."""
-        words = [_Word(t.lower_, t.lemma_.lower(), t.pos_ in _LEFT_OUT, _is_content(t)) for t in tokens]
+        words = [_phrase_word(token) for token in tokens]
         for place, first in enumerate(words):
             if first.is_left_out:
                 continue
             written, short, lemmas, has_content = "", "", "", first.is_content
             for word in words[place + 1 : place + _LONGEST_PHRASE]:
-                gap = "" if word.text.startswith("'") else " "
+                if (gap := word.gap) is None:
+                    break
                 written, has_content = written + gap + word.text, has_content or word.is_content
                 if not word.is_left_out:
                     short, lemmas = short + gap + word.text, f"{lemmas} {word.lemma}"
@@ -118,6 +122,13 @@ class ConceptFinder:
 
     def _known(self, *forms: str) -> list[Concept]:
         return [Concept(form, node) for form in dict.fromkeys(forms) if (node := self._find(form)) is not None]
+
+
+def _phrase_word(token: "Token") -> _Word:
+    before = token.doc[max(token.i - 1, 0)]
+    gap = " " if before.text == "-" or before.is_space else None if before.is_punct else before.whitespace_
+    text = token.lower_.replace("\u2019", "'")
+    return _Word(gap, text, token.lemma_.lower(), token.pos_ in _LEFT_OUT, _is_content(token))
 
 
 def _opening(question: Question) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -10,14 +11,14 @@ from pyreason.abduction.columns import ColumnChainer, including
 from pyreason.abduction.events import SOCIAL_RELATIONS
 from pyreason.abduction.interpretations import similarity_step
 from pyreason.abduction.settings import ChoiceSettings
-from pyreason.abduction.spaces import Matrix
+from pyreason.abduction.spaces import Centres, Matrix, centred
 from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats, Ints, distinct, expand_ranges
 from pyreason.engine.theory import Theory
+from pyreason.errors import InputError
 from pyreason.kb.keeping import kept_file
 from pyreason.language.terms import Compound, Predicate
-from pyreason.learning.settings import MiningSettings
-from pyreason.matching.index import ExactSearch
+from pyreason.learning.settings import MAX_DEPTH, MiningSettings
 from pyreason.matching.names import anonymous
 from pyreason.matching.vectors import rounded
 from pyreason.proofs.proof import Step
@@ -26,9 +27,10 @@ if TYPE_CHECKING:
     from pyreason.abduction.generating import Generator
 
 NEAREST_EVENTS = 40
-NEAR = 0.7
-"""An event with no cosine this high in the knowledge base goes to the generator."""
-_MINING = MiningSettings(depth=2, constants=False, defaults=False, seconds=10)
+NEAR = MappingProxyType({"paper": 0.7, "default": 0.5})
+"""An event with no cosine this high in the knowledge base goes to the generator. Centred cosines are lower."""
+_EVENTS_AT_ONCE = 256
+_MINING_SECONDS = 10
 
 
 class Consequences(NamedTuple):
@@ -48,22 +50,28 @@ class Consequences(NamedTuple):
 
 
 class Foresight:
-    def __init__(self, theory: Theory, settings: ChoiceSettings, texts: Texts) -> None:
+    """Events and answers are compared as seen from their `centres`."""
+
+    def __init__(self, theory: Theory, settings: ChoiceSettings, texts: Texts, centres: Centres) -> None:
+        if settings.depth >= MAX_DEPTH:
+            most = f"its mined rules have at most {MAX_DEPTH} steps"
+            raise InputError(f"the method chain takes a depth from 0 to {MAX_DEPTH - 1}, since {most}")
         self._generator = None if settings.generator is None else _loaded(settings.generator)
-        self.theory = _with_learned_rules(theory) if settings.depth else theory
+        self.theory = _with_learned_rules(theory, settings.depth + 1) if settings.depth else theory
         self._texts = texts
-        self._search = cache(self._heads_of)
+        self._centres = centres
+        self._near = NEAR[settings.scoring]
+        self._heads = cache(self._heads_of)
 
     def consequences(self, relation: str, events: Sequence[str]) -> Callable[[int], Consequences]:
         """Chains from all the events at once. The result gives those of one event, by its place."""
-        vectors = self._texts.of([anonymous(event) for event in events])
-        nearest = self._search(relation).nearest(vectors, NEAREST_EVENTS).astype(np.int32)
-        cosines = np.array([self._texts.of_nodes(heads) @ own for heads, own in zip(nearest, vectors, strict=True)])
+        vectors = centred(self._texts.of([anonymous(event) for event in events]), self._centres.events)
+        nearest, cosines = self._heads(relation).nearest(vectors)
         chainer = ColumnChainer(self.theory)
         proved = chainer.proved(relation, distinct(nearest.ravel()))
-        order = proved.lefts.argsort(kind="stable")
+        order = np.lexsort((proved.rights, proved.lefts))
         heads = proved.lefts[order]
-        far = [event for event, own in zip(events, cosines, strict=True) if own.max() < NEAR]
+        far = [event for event, own in zip(events, cosines, strict=True) if own.max() < self._near]
         proposed = self._proposed(relation, list(dict.fromkeys(far)))
 
         def explain(event: str, rows: Ints, unifications: Floats, place: int) -> tuple[str, list[Step]]:
@@ -74,11 +82,9 @@ class Foresight:
         def of_event(place: int) -> Consequences:
             first = heads.searchsorted(nearest[place])
             owners, members = expand_ranges(first, heads.searchsorted(nearest[place], "right") - first)
-            rows, unifications = order[members], cosines[place][owners].astype(np.float64)
-            tails, explained = (
-                self._texts.of_nodes(proved.rights[rows]),
-                partial(explain, events[place], rows, unifications),
-            )
+            rows, unifications = order[members], cosines[place][owners]
+            tails = centred(self._texts.of_nodes(proved.rights[rows]), self._centres.answers)
+            explained = partial(explain, events[place], rows, unifications)
             known = Consequences(tails, unifications, proved.scores[rows], explained)
             return known.followed_by(proposed[events[place]]) if events[place] in proposed else known
 
@@ -93,16 +99,37 @@ class Foresight:
                 Step("proposed", Compound(relation, (event, tail)), p, (), self._generator.name) for tail, p in own
             ]
             explained = [(tail, [step]) for (tail, _), step in zip(own, steps, strict=True)]
-            vectors, scores = self._texts.of([anonymous(tail) for tail, _ in own]), np.array([p for _, p in own])
-            found[event] = Consequences(vectors, np.full(len(own), NEAR), scores, explained.__getitem__)
+            vectors = centred(self._texts.of([anonymous(tail) for tail, _ in own]), self._centres.answers)
+            scores = np.array([p for _, p in own])
+            found[event] = Consequences(vectors, np.full(len(own), self._near), scores, explained.__getitem__)
         return found
 
-    def _heads_of(self, relation: str) -> ExactSearch:
+    def _heads_of(self, relation: str) -> "_Events":
         """The events that the relation is stated for, or all where only rules or a generator can give it."""
         kb = self.theory.kb
         rows = kb.relations.get(relation) or range(len(kb))
         heads = distinct(kb.heads[rows.start : rows.stop]).astype(np.int32)
-        return ExactSearch(rounded(self._texts.of_nodes(heads)), heads)
+        return _Events(heads, centred(self._texts.of_nodes(heads), self._centres.events))
+
+
+class _Events:
+    """Products of whole numbers are exact, so what is nearest to an event does not depend on those asked with it."""
+
+    def __init__(self, nodes: Ints, directions: Matrix) -> None:
+        self._nodes = nodes
+        self._vectors = rounded(directions).astype(np.float32)
+        self._lengths = np.linalg.norm(self._vectors, axis=1)
+
+    def nearest(self, directions: Matrix) -> tuple[Ints, Floats]:
+        """A row of nodes for each direction, and their cosines."""
+        count, nodes, cosines = min(NEAREST_EVENTS, len(self._nodes)), [], []
+        for start in range(0, len(directions), _EVENTS_AT_ONCE):
+            queries = rounded(directions[start : start + _EVENTS_AT_ONCE]).astype(np.float32)
+            products = queries @ self._vectors.T / self._lengths
+            places = np.sort(products.argpartition(-count, axis=1)[:, -count:])
+            nodes.append(self._nodes[places])
+            cosines.append(np.take_along_axis(products, places, 1) / np.linalg.norm(queries, axis=1, keepdims=True))
+        return np.vstack(nodes), np.vstack(cosines).astype(np.float64)
 
 
 def _loaded(generator: str) -> "Generator":
@@ -111,13 +138,14 @@ def _loaded(generator: str) -> "Generator":
     return Generator(generator)
 
 
-def _with_learned_rules(theory: Theory) -> Theory:
+def _with_learned_rules(theory: Theory, steps: int) -> Theory:
     """Mined on first use, unless the program has rules of its own for the relations that are asked for."""
     from pyreason.learning.learned import learn_rules
 
     if any(Predicate(name, 2) in theory.program.definitions for name in SOCIAL_RELATIONS):
         return theory
     matching = theory.matches.neighbours.resources.settings
-    key = theory.kb.identity, _MINING
-    file = kept_file("learned.pl", key, lambda: learn_rules(theory.kb, _MINING, matching).text.encode())
+    mining = MiningSettings(depth=steps, constants=False, defaults=False, seconds=_MINING_SECONDS)
+    key = theory.kb.identity, mining
+    file = kept_file("learned.pl", key, lambda: learn_rules(theory.kb, mining, matching).text.encode())
     return theory.rebuilt(including(file))

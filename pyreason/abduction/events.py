@@ -62,7 +62,7 @@ def objects_of(choice: str) -> list[str]:
 
 def _is_name(token: "Token") -> bool:
     is_subject = token.dep_.startswith("nsubj") and token.pos_ != "PRON"
-    return token.is_title and (token.pos_ == "PROPN" or is_subject)
+    return token.text[0].isupper() and (token.pos_ == "PROPN" or is_subject)
 
 
 def _heads_clause(token: "Token") -> bool:
@@ -77,7 +77,7 @@ def _is_infinitive(token: "Token") -> bool:
 
 def _clause(verb: "Token") -> str:
     tokens, sharer = list(_own_tokens(verb)), verb
-    while not _subjects(sharer) and sharer.dep_ != "ROOT":
+    while not _subjects(sharer) and sharer.head != sharer:
         sharer = sharer.head
     shared = [] if sharer == verb else [token for subject in _subjects(sharer) for token in subject.subtree]
     words = [*shared, *sorted(tokens, key=lambda token: token.i)]

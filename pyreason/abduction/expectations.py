@@ -1,58 +1,72 @@
-"""What answer an event leads one to expect, by the encoder as it is tuned to the knowledge base on first use."""
+"""What answer an event leads one to expect, by networks that are trained on the knowledge base on first use."""
 
 from functools import cached_property
 
 import numpy as np
 import torch
 
-from pyreason.abduction import towers
 from pyreason.abduction.events import SOCIAL_RELATIONS
-from pyreason.abduction.spaces import Matrix, Whitening, trust
+from pyreason.abduction.spaces import Centres, Matrix, centred, trust, whitening
 from pyreason.abduction.texts import Texts
+from pyreason.abduction.towers import Towers, trained_towers
 from pyreason.arrays import Floats
 from pyreason.kb.keeping import kept_arrays
 from pyreason.kb.store import KnowledgeBase
-from pyreason.learning.graph import Graph
+from pyreason.learning.graph import Graph, Triples
+from pyreason.learning.model.tensors import one_thread
+from pyreason.matching.vectors import unit_length
 
-_SAMPLED_FACTS = 30_000
+_MOST_FACTS = 400_000
+_WHITENED_FACTS = 30_000
 
 
 class Expectations:
-    def __init__(self, kb: KnowledgeBase, texts: Texts) -> None:
+    def __init__(self, kb: KnowledgeBase, texts: Texts, centres: Centres) -> None:
         self._kb = kb
         self._texts = texts
+        self._centres = centres
         self._relations = sorted(SOCIAL_RELATIONS.intersection(kb.relations))
         self._trust = trust(sum(len(kb.relations[name]) for name in self._relations))
-        """From 0 to 1: networks that saw few facts say little."""
+        """From 0 to 1: what was learned from few facts says little."""
 
+    @torch.no_grad()
     def expected(self, relation: str, story: Matrix, choices: Matrix) -> tuple[Floats, Floats]:
         """Each choice's cosine with the answer that the story predicts, and the chance that it is of that relation."""
         if relation not in self._relations:
             return np.zeros(len(choices)), np.zeros(len(choices))
-        mean, number = self._arrays["mean"], self._relations.index(relation)
-        event = towers.centred((story if story.any() else mean)[None], mean)
-        predicted = towers.event_vectors(self._tensors, event, torch.tensor([number]))
-        answers, hidden = towers.answer_vectors(self._tensors, towers.centred(choices, mean))
-        chances = (hidden @ self._tensors["kind"]).softmax(1)[:, number]
-        return self._trust * (answers * predicted).sum(1).double().numpy(), self._trust * chances.double().numpy()
+        event, tails = (torch.from_numpy(centred(own, self._centres.answers)) for own in (story[None], choices))
+        number = self._relations.index(relation)
+        answers, kinds = self._towers.answers(tails)
+        cosines = (answers * self._towers.predicted(event, torch.tensor([number]))).sum(1)
+        return self._trust * cosines.double().numpy(), self._trust * kinds.softmax(1)[:, number].double().numpy()
+
+    def typical(self, choices: Matrix) -> Floats:
+        """The cosine with the knowledge base's mean answer."""
+        return self._trust * self._texts.on_usual_scale(np.vecdot(choices, unit_length(self._centres.answers)))
 
     def wording(self, story: Matrix, choices: Matrix) -> Floats:
         """The cosine that is left where what answers usually say counts for little."""
-        whitening = Whitening(self._arrays["tail_mean"], self._arrays["whitening"])
-        return np.vecdot(whitening(choices), whitening(story) * story.any()).astype(np.float64)
+        vectors = unit_length(centred(np.vstack([story, choices]), self._centres.answers) @ self._arrays["whitening"])
+        return self._trust * np.vecdot(vectors[1:], vectors[0]).astype(np.float64)
 
     @cached_property
-    def _tensors(self) -> dict[str, torch.Tensor]:
-        return {name: torch.from_numpy(array) for name, array in self._arrays.items()}
+    def _towers(self) -> Towers:
+        with torch.device("meta"):
+            towers = Towers(len(self._centres.answers), len(self._relations))
+        weights = {name: torch.from_numpy(self._arrays[name]) for name in towers.state_dict()}
+        towers.load_state_dict(weights, assign=True)
+        return towers
 
     @cached_property
     def _arrays(self) -> dict[str, Matrix]:
-        return kept_arrays("towers", (self._kb.identity, self._texts.encoder.fingerprint), self._fitted)
+        return kept_arrays("expectations", (self._kb.identity, self._texts.encoder.fingerprint), self._fitted)
 
+    @one_thread()
     def _fitted(self) -> dict[str, Matrix]:
         facts = Graph.of(self._kb, relations=self._relations).facts
-        whitening = Whitening.of(
-            self._texts.of_nodes(np.random.default_rng(0).permutation(facts.tails)[:_SAMPLED_FACTS])
-        )
-        weights = towers.trained_towers(facts, len(self._relations), self._texts)
-        return weights | {"tail_mean": whitening.mean, "whitening": whitening.matrix}
+        heads, relations, tails = facts.take(np.random.default_rng(0).permutation(len(facts.heads))[:_MOST_FACTS])
+        nodes, places = np.unique([heads, tails], return_inverse=True)
+        directions = centred(self._texts.of_nodes(nodes), self._centres.answers)
+        towers = trained_towers(Triples(places[0], relations, places[1]), len(self._relations), directions)
+        weights = {name: tensor.numpy() for name, tensor in towers.state_dict().items()}
+        return weights | {"whitening": whitening(directions[places[1, :_WHITENED_FACTS]])}

@@ -1,32 +1,26 @@
-"""A sequence-to-sequence model that proposes the tail of a fact, and its training on a knowledge base."""
+"""A sequence-to-sequence model that proposes the tail of a fact."""
 
 import json
-import os
-import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 import transformers
-from safetensors import SafetensorError
 
-from pyreason.abduction.settings import GeneratorSettings
-from pyreason.errors import InputError, SetupError
+from pyreason.arrays import Ints
+from pyreason.devices import best_device
+from pyreason.errors import InputError
 from pyreason.kb.store import KnowledgeBase
-from pyreason.learning.model.tensors import device
-from pyreason.progress import progress_bar
+from pyreason.kb.swapping import standing
+from pyreason.pretrained import loading
 
 FORMAT_VERSION = 1
-_STAMP = "pyreason-generator.json"
+STAMP = "pyreason-generator.json"
 _PROPOSALS = 4
 _BATCH = 32
 _LONGEST_PROMPT, _LONGEST_TAIL = 64, 12
-_LEARNING_RATE = 5e-4
-_MOST_HELD_OUT = 256
 
 # In plain English, so that a model that was never trained here has a chance too.
 _QUESTIONS = MappingProxyType(
@@ -51,33 +45,16 @@ class Proposal(NamedTuple):
     probability: float
 
 
-@dataclass(frozen=True)
-class GeneratorReport:
-    """The losses are per token, on facts that were held out."""
-
-    facts: int
-    loss_before: float
-    loss_after: float
-
-    def __str__(self) -> str:
-        losses = f"from {self.loss_before:.2f} to {self.loss_after:.2f}"
-        return f"Trained on {self.facts:,} facts. The loss on held-out facts went {losses}."
-
-
 class Generator:
     def __init__(self, name: str) -> None:
-        stamp = Path(name, _STAMP)
-        if stamp.is_file() and _stamp_in(Path(name)).get("version") != FORMAT_VERSION:
-            raise InputError("this version of pyreason did not write it; train the generator again", stamp)
-        self.name = name
-        transformers.logging.disable_progress_bar()
-        try:
-            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name)
-            self.model: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(name)
-        except (OSError, ValueError, SafetensorError) as error:
-            cause = str(error).strip().splitlines()[0]
-            raise SetupError(f"{name} could not be loaded as a sequence-to-sequence model: {cause}") from error
-        self.model.to(device())
+        self.name, folder = name, standing(Path(name), beside(Path(name), "old"))
+        if (folder / STAMP).is_file() and stamp_in(folder).get("version") != FORMAT_VERSION:
+            raise InputError("this version of pyreason did not write it; train the generator again", folder / STAMP)
+        source = str(folder) if folder.is_dir() else name
+        with loading(source, "sequence-to-sequence model") as is_local:
+            self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source, local_files_only=is_local)
+            self.model: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(source, local_files_only=is_local)
+        self.model.to(best_device())
 
     def propose(self, queries: Sequence[tuple[str, str]]) -> list[list[Proposal]]:
         """The likeliest tails for each head and relation."""
@@ -102,10 +79,16 @@ class Generator:
         return found
 
     def loss(self, kb: KnowledgeBase, rows: Sequence[int]) -> torch.Tensor:
+        prompts, tails = self._facts(kb, rows)
+        return self.model(**prompts, labels=tails.input_ids.masked_fill(tails.attention_mask == 0, -100)).loss
+
+    def token_counts(self, kb: KnowledgeBase, rows: Sequence[int]) -> list[Ints]:
+        """Of each fact's prompt, and of its tail."""
+        return [tokens.attention_mask.sum(1).cpu().numpy() for tokens in self._facts(kb, rows)]
+
+    def _facts(self, kb: KnowledgeBase, rows: Sequence[int]) -> tuple[Any, Any]:
         queries = [(kb.symbols.text(kb.heads[row]), kb.relation_of(row)) for row in rows]
-        tails = self._tokens(kb.symbols.texts(kb.tails[list(rows)]), _LONGEST_TAIL)
-        labels = tails.input_ids.masked_fill(tails.attention_mask == 0, -100)
-        return self.model(**self._prompts(queries), labels=labels).loss
+        return self._prompts(queries), self._tokens(kb.symbols.texts(kb.tails[list(rows)]), _LONGEST_TAIL)
 
     def _prompts(self, queries: Sequence[tuple[str, str]]) -> Any:
         asked = (_QUESTIONS.get(relation, f"{relation.replace('_', ' ')}?") for _, relation in queries)
@@ -116,61 +99,15 @@ class Generator:
         return tokens.to(self.model.device)
 
 
-def train_generator(kb: KnowledgeBase, folder: str | os.PathLike[str], settings: GeneratorSettings) -> GeneratorReport:
-    """On ATOMIC's nine relations, which are those that questions ask for, or else on all."""
-    target = Path(folder).resolve()
-    if target.is_file():
-        raise InputError("is a file, but a generator is a folder", folder)
-    for other in sorted({entry.name for entry in target.glob("*")} - set(_stamp_in(target).get("files", ()))):
-        raise InputError(f"holds {other}, which is not a generator's and would be lost; name a new folder", folder)
-    asked = [row for name in _QUESTIONS for row in kb.relations.get(name, ())]
-    rows = np.random.default_rng(settings.seed).permutation(asked or len(kb)).tolist()
-    if len(rows) < 2:
-        raise InputError("there are too few facts to train on; name a knowledge base with --kb")
-    count = min(_MOST_HELD_OUT, max(1, len(rows) // 10))
-    held_out, trained = rows[:count], rows[count : count + settings.facts]
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
-        generator, fresh = Generator(settings.base), Path(scratch, "new")
-        before = _held_out_loss(generator, kb, held_out)
-        with torch.random.fork_rng():
-            torch.manual_seed(settings.seed)
-            _fit(generator, kb, trained * settings.epochs)
-        generator.model.save_pretrained(fresh)
-        generator.tokenizer.save_pretrained(fresh)
-        files = [_STAMP, *sorted(entry.name for entry in fresh.iterdir())]
-        (fresh / _STAMP).write_text(json.dumps({"version": FORMAT_VERSION, "files": files}))
-        if target.exists():
-            target.rename(Path(scratch, "old"))
-        fresh.rename(target)
-    return GeneratorReport(len(trained), before, _held_out_loss(generator, kb, held_out))
+def beside(folder: Path, role: str) -> Path:
+    """A hidden neighbour of a generator's folder, for the time that it is replaced."""
+    target = folder.resolve()
+    return target.parent / f".{target.name}.{role}"
 
 
-def _fit(generator: Generator, kb: KnowledgeBase, rows: list[int]) -> None:
-    starts = range(0, len(rows), _BATCH)
-    optimiser = torch.optim.AdamW(generator.model.parameters(), _LEARNING_RATE, fused=True)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1.0, 0.05, len(starts))
-    generator.model.train()
-    with progress_bar("training", len(rows), "fact") as bar:
-        for start in starts:
-            torch.autograd.backward(generator.loss(kb, batch := rows[start : start + _BATCH]))
-            torch.nn.utils.clip_grad_norm_(generator.model.parameters(), 1.0)
-            optimiser.step()
-            schedule.step()
-            optimiser.zero_grad()
-            bar.update(len(batch))
-    generator.model.eval()
-
-
-@torch.no_grad()
-def _held_out_loss(generator: Generator, kb: KnowledgeBase, rows: list[int]) -> float:
-    starts = range(0, len(rows), _BATCH)
-    return float(np.mean([generator.loss(kb, rows[start : start + _BATCH]).item() for start in starts]))
-
-
-def _stamp_in(folder: Path) -> dict[str, Any]:
+def stamp_in(folder: Path) -> dict[str, Any]:
     """Empty if it is missing or damaged."""
     try:
-        return dict(json.loads((folder / _STAMP).read_bytes()))
+        return dict(json.loads((folder / STAMP).read_bytes()))
     except (FileNotFoundError, ValueError, TypeError):
         return {}

@@ -1,8 +1,8 @@
-"""The weak bonds of the default scoring, which the encoder measures, and its quality terms."""
+"""The weak bonds between concepts in the default scoring, which the encoder measures, and its quality terms."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from hashlib import sha256
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +12,12 @@ from pyreason.abduction.bonds import BondGraph
 from pyreason.abduction.concepts import Grounding, Mentions
 from pyreason.abduction.paths import WIDTH
 from pyreason.abduction.questions import Question
-from pyreason.abduction.spaces import Matrix, Whitening, association, directions, square_root
+from pyreason.abduction.spaces import Matrix, centred
 from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats, Ints
-from pyreason.kb.keeping import kept_arrays
+from pyreason.matching.vectors import unit_length
 
 _LEAST_SALIENCE = 0.02
-_SAMPLED_BONDS = 150_000
 _SMOOTHING = 5
 _USUAL_DEGREE = 15
 
@@ -27,13 +26,13 @@ class Measures(NamedTuple):
     """Of one choice. As weights, they turn each measure into an energy."""
 
     similar: float = 0
-    similar_in_kb: float = 0
-    fits_details: float = 0
     cues_fit: float = 0
     cues_fit_details: float = 0
+    covered: float = 0
     echo: float = 0
+    topical: float = 0
+    repeats: float = 0
     common: float = 0
-    vague: float = 0
 
 
 class Likeness(NamedTuple):
@@ -49,6 +48,7 @@ class _Given(NamedTuple):
 
     texts: set[str]
     concepts: Matrix
+    centred: Matrix
     shares: Floats
     details: Matrix
 
@@ -60,35 +60,38 @@ class _Neighbours(NamedTuple):
 
 
 class Measurer:
-    def __init__(self, graph: BondGraph, texts: Texts, identity: str) -> None:
+    """`follows_cues` says whether a question's choices are also measured by their neighbours in the graph."""
+
+    def __init__(self, graph: BondGraph, texts: Texts, follows_cues: bool) -> None:
         self._graph = graph
         self._texts = texts
-        self._identity = identity
+        self._follows_cues = follows_cues
         self._neighbours = lru_cache(50_000)(self._neighbours_of)
 
-    def measure(self, questions: Sequence[Question], groundings: Sequence[Grounding]) -> Iterator[Likeness]:
+    def measure(
+        self, questions: Sequence[Question], groundings: Sequence[Grounding], similarities: Sequence[Floats]
+    ) -> Iterator[Likeness]:
         mentions = (own for grounding in groundings for own in (grounding.evidence, *grounding.choices))
         unknown = [text for own in mentions for text in own.unknown]
         self._texts.prepare([*unknown, *(text for own in questions for text in (own.evidence, *own.choices))])
-        return map(self._likeness, questions, groundings)
+        return map(self._likeness, questions, groundings, similarities)
 
-    def _likeness(self, question: Question, grounding: Grounding) -> Likeness:
-        space = self._space
+    def _likeness(self, question: Question, grounding: Grounding, similarities: Floats) -> Likeness:
         texts = self._texts.of([question.evidence, *question.choices])
-        tuned = directions(Whitening(space["mean"], space["whitening"])(texts) @ space["tuning"])
-        tuned *= texts.any(axis=1, keepdims=True)
-        given = self._given(texts[0], grounding.evidence)
+        given, has_cues = self._given(texts[0], grounding.evidence), self._follows_cues and question.is_asked
         saliences, measures = [], []
-        for text, own_tuned, mentions in zip(texts[1:], tuned[1:], grounding.choices, strict=True):
-            saliences.append(_salience(self._vectors(mentions), text))
+        for text, similar, mentions in zip(texts[1:], similarities, grounding.choices, strict=True):
+            concepts = self._vectors(mentions)
+            saliences.append(salience := _salience(concepts, text))
+            matches = (centred(concepts, self._centre) @ given.centred.T).max(axis=1, initial=0)
             found = (
-                texts[0] @ text,
-                tuned[0] @ own_tuned,
-                given.details @ text,
-                *(self._cue_fits(given, mentions, saliences[-1]) if question.is_asked else (0, 0)),
+                similar,
+                *(self._cue_fits(given, mentions, salience) if has_cues else (0, 0)),
+                matches @ salience / (salience.sum() or 1),
                 (given.concepts @ text).max(initial=0),
+                given.centred @ centred(text, self._centre) @ given.shares,
+                math.log1p(len(given.texts.intersection(mentions.texts))),
                 self._commonness(mentions),
-                text @ space["mean"],
             )
             measures.append(Measures(*map(float, found)))
         return Likeness(given.shares, saliences, measures)
@@ -97,8 +100,8 @@ class Measurer:
         concepts = self._vectors(mentions)
         salience = _salience(concepts, evidence)
         topic = concepts[salience.argmax()] if len(concepts) else np.zeros_like(evidence)
-        details = directions(evidence - evidence @ topic * topic)
-        return _Given(set(mentions.texts), concepts, salience / (salience.sum() or 1), details)
+        details, shares = unit_length(evidence - evidence @ topic * topic), salience / (salience.sum() or 1)
+        return _Given(set(mentions.texts), concepts, centred(concepts, self._centre), shares, details)
 
     def _cue_fits(self, given: _Given, mentions: Mentions, salience: Floats) -> tuple[float, float]:
         """How well the neighbours of a choice's new concepts match each given concept, and together the details."""
@@ -108,7 +111,7 @@ class Measurer:
             return 0, 0
         cues = self._texts.of_nodes(np.concatenate([own.nodes for own, _ in new]))
         weights = np.concatenate([own.weights * weight for own, weight in new])
-        centre = directions(np.sum([own.centre * weight**4 for own, weight in new], axis=0))
+        centre = unit_length(np.sum([own.centre * weight**4 for own, weight in new], axis=0))
         matches = (given.concepts @ cues.T * weights).max(axis=1, initial=0)
         return float(matches @ given.shares), float(centre @ given.details)
 
@@ -129,7 +132,7 @@ class Measurer:
         nodes, strengths = self._adjacency.indices[span], self._adjacency.data[span]
         worth = strengths * (self._graph.degrees[nodes] + 1.0) ** -0.15
         best = np.argsort(-worth, kind="stable")[:WIDTH]
-        centre = directions(worth[best] @ (self._texts.of_nodes(nodes[best]) - self._space["mean"]))
+        centre = unit_length(worth[best] @ (self._texts.of_nodes(nodes[best]) - self._centre))
         return _Neighbours(nodes[best], strengths[best] ** 0.3, centre)
 
     @cached_property
@@ -139,20 +142,8 @@ class Measurer:
         return upper + upper.T
 
     @cached_property
-    def _space(self) -> dict[str, Matrix]:
-        bonds = self._graph.bonds
-        digest = sha256(bonds.keys.tobytes() + bonds.strengths.tobytes()).hexdigest()
-        return kept_arrays("concepts", (self._identity, self._texts.encoder.fingerprint, digest), self._fitted)
-
-    def _fitted(self) -> dict[str, Matrix]:
-        bonds, degrees = self._graph.bonds, self._graph.degrees
-        lows, highs = bonds.ends
-        odds = bonds.strengths * ((degrees[lows] + 3.0) * (degrees[highs] + 3.0)) ** -0.25
-        rows = np.argsort(np.random.default_rng(0).exponential(size=len(odds)) / odds)[:_SAMPLED_BONDS]
-        ends = self._texts.of_nodes(np.concatenate([lows[rows], highs[rows]]))
-        whitening = Whitening.of(ends)
-        tuning = square_root(association(*np.split(whitening(ends), 2)))
-        return {"mean": whitening.mean, "whitening": whitening.matrix, "tuning": tuning}
+    def _centre(self) -> Matrix:
+        return self._texts.centre(np.concatenate(self._graph.bonds.ends))
 
 
 def _salience(concepts: Matrix, text: Matrix) -> Floats:

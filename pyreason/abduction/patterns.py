@@ -9,6 +9,7 @@ import numpy as np
 
 from pyreason.abduction.bonds import BondGraph
 from pyreason.abduction.concepts import ConceptFinder, Grounding
+from pyreason.abduction.encoders import Encoders
 from pyreason.abduction.interpretations import Interpretation, similarity_step
 from pyreason.abduction.likeness import Likeness, Measurer, Measures
 from pyreason.abduction.links import Linker, Links
@@ -16,7 +17,6 @@ from pyreason.abduction.parsing import Parser
 from pyreason.abduction.questions import Question
 from pyreason.abduction.sentences import SentenceFacts, Support
 from pyreason.abduction.settings import ChoiceSettings
-from pyreason.abduction.texts import Texts
 from pyreason.engine.theory import Theory
 from pyreason.language.terms import Compound
 from pyreason.proofs.proof import Step
@@ -28,24 +28,25 @@ class Weights(NamedTuple):
 
 
 FOR_QUESTIONS = Weights(
-    4.0, Measures(similar_in_kb=-2.2, fits_details=-2.9, cues_fit=-2.0, cues_fit_details=-1.6, echo=1.6, common=0.18)
+    3.0, Measures(similar=-7.0, cues_fit=-1.9, cues_fit_details=-2.0, echo=1.9, repeats=1.0, common=0.15)
 )
-FOR_CONTINUATIONS = Weights(
-    0.4, Measures(similar=-1.0, similar_in_kb=-1.2, fits_details=-0.7, echo=-0.7, common=0.3, vague=2.0)
-)
-BESIDE_SENTENCES = Weights(0.4, Measures(similar_in_kb=-1.6, echo=4.3, common=0.5))
-SENTENCE_WEIGHT = 13.5
+FOR_STEMS = Weights(1.5, Measures(similar=-5.0, echo=2.5, repeats=1.5, common=0.35))
+FOR_SCENES = Weights(1.4, Measures(similar=-3.7, covered=-1.8, repeats=0.3))
+FOR_PASSAGES = Weights(0.4, Measures(similar=-2.5, covered=-0.4, topical=3.1, common=0.25))
+BESIDE_SENTENCES = Weights(1.0, Measures(similar=-2.7, echo=3.8, repeats=0.8, common=0.4))
+SENTENCE_WEIGHT = 13.0
 
-_COSINES = ("similar", "similar_in_kb", "fits_details", "cues_fit", "cues_fit_details")
+_COSINES = ("similar", "cues_fit", "cues_fit_details", "covered")
 
 
 class PatternInterpreter:
-    def __init__(self, theory: Theory, settings: ChoiceSettings, texts: Texts) -> None:
+    def __init__(self, theory: Theory, settings: ChoiceSettings, encoders: Encoders) -> None:
         graph = BondGraph(theory)
         self.finder = ConceptFinder(graph.find, Parser())
         self.linker = Linker(graph, settings)
-        self.measurer = Measurer(graph, texts, theory.kb.identity)
-        self._sentences = SentenceFacts(theory.kb, texts)
+        self.measurer = Measurer(graph, encoders.nodes, follows_cues=settings.links and settings.depth > 0)
+        self._sentences = SentenceFacts(theory.kb, encoders.nodes)
+        self._encoders = encoders
         self._facts = theory.plan.facts
         self._settings = settings
         self.templates = graph.templates
@@ -55,7 +56,8 @@ class PatternInterpreter:
         if self._settings.scoring == "paper":
             return [list(self._by_the_paper(grounding)) for grounding in groundings]
         supports = self._sentences.supports(questions)
-        rows = zip(questions, groundings, self.measurer.measure(questions, groundings), supports, strict=True)
+        likenesses = self.measurer.measure(questions, groundings, self._encoders.similarities(questions))
+        rows = zip(questions, groundings, likenesses, supports, strict=True)
         return [list(self._by_default(*row)) for row in rows]
 
     def _by_the_paper(self, grounding: Grounding) -> Iterator[Interpretation]:
@@ -66,7 +68,7 @@ class PatternInterpreter:
     def _by_default(
         self, question: Question, grounding: Grounding, likeness: Likeness, supports: list[Support] | None
     ) -> Iterator[Interpretation]:
-        weights = BESIDE_SENTENCES if supports else FOR_QUESTIONS if question.is_asked else FOR_CONTINUATIONS
+        weights = BESIDE_SENTENCES if supports else _weights(question)
         shares = weights.links * self._settings.links * likeness.shares
         all_links = self.linker.strongest(grounding.evidence, grounding.choices, shares, likeness.saliences)
         for place, (choice, links) in enumerate(zip(question.choices, all_links, strict=True)):
@@ -95,3 +97,9 @@ class PatternInterpreter:
                 step = similarity_step(goal, value) if name in _COSINES else Step("quality", goal)
                 steps.append(replace(step, energy=weight * value))
         return steps
+
+
+def _weights(question: Question) -> Weights:
+    if question.is_story:
+        return FOR_PASSAGES if question.is_passage else FOR_SCENES
+    return FOR_QUESTIONS if question.is_asked else FOR_STEMS

@@ -8,6 +8,7 @@ from pyreason.errors import InputError
 MAX_CHOICES = 100
 MAX_CHARACTERS = 10_000
 _QUESTION_REACH = 20
+_LONGEST_SCENE = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,16 @@ class Question:
     def is_asked(self) -> bool:
         """Whether the choices answer a question, and do not go on with a text."""
         return bool(self.asked) or "?" in self.context[-_QUESTION_REACH:]
+
+    @property
+    def is_story(self) -> bool:
+        """Whether the choices go on with a text that has a finished sentence."""
+        return not self.is_asked and len(sentences(self.context)) > 1
+
+    @property
+    def is_passage(self) -> bool:
+        """Whether it is a long story."""
+        return len(self.context) > _LONGEST_SCENE and self.is_story
 
     @property
     def parts(self) -> tuple[str, str]:

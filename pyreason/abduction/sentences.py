@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pyreason.abduction.questions import Question
-from pyreason.abduction.spaces import Matrix, directions
+from pyreason.abduction.spaces import Matrix
 from pyreason.abduction.texts import Texts
 from pyreason.kb.relations import SENTENCE_RELATION
 from pyreason.kb.store import KnowledgeBase
+from pyreason.matching.vectors import unit_length
 
 _ON_THE_SUBJECT = 0.3
 _EVIDENCE_WEIGHT = 1.6
@@ -40,8 +41,8 @@ class SentenceFacts:
         vectors = self._texts.of([question.evidence, *question.choices])
         if (self._vectors @ vectors[0]).max() < _ON_THE_SUBJECT:
             return None
-        together = self._texts.of(_joined(question)) + directions(_EVIDENCE_WEIGHT * vectors[0] + vectors[1:])
-        cosines = directions(together) @ self._vectors.T
+        together = self._texts.of(_joined(question)) + unit_length(_EVIDENCE_WEIGHT * vectors[0] + vectors[1:])
+        cosines = unit_length(together) @ self._vectors.T
         best = (cosines * self._kb.probabilities[self._rows.start : self._rows.stop]).argmax(axis=1).tolist()
         return [Support(self._rows[place], float(own[place])) for place, own in zip(best, cosines, strict=True)]
 

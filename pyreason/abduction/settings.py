@@ -1,6 +1,7 @@
 """What a user can choose about abduction."""
 
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Literal, TypeAlias, get_args
 
 from pyreason.errors import InputError
@@ -9,6 +10,7 @@ Method: TypeAlias = Literal["energy", "chain"]
 ChoiceScoring: TypeAlias = Literal["default", "paper"]
 
 MAX_DEPTH = 5
+TEXT_ENCODERS = MappingProxyType({"energy": "sentence-transformers/all-mpnet-base-v2", "chain": "intfloat/e5-small-v2"})
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class ChoiceSettings:
     """`method=None` picks by the knowledge base's relations. `depth` is the most cues between two grounded concepts.
 
     `generator` is a sequence-to-sequence model, by name or folder, that proposes facts to the method `chain`.
+    `text_encoder` is the sentence encoder with which the default scoring reads questions, in place of the method's own.
     """
 
     method: Method | None = None
@@ -24,6 +27,7 @@ class ChoiceSettings:
     dependencies: bool = True
     links: bool = True
     generator: str | None = None
+    text_encoder: str | None = None
 
     def __post_init__(self) -> None:
         if self.method not in (None, *get_args(Method)):
@@ -34,6 +38,8 @@ class ChoiceSettings:
             raise InputError(f"the depth must be from 0 to {MAX_DEPTH}, not {self.depth}")
         if self.scoring == "paper" and not self.links:
             raise InputError("the papers' scoring counts nothing but links, so it cannot do without them")
+        if self.scoring == "paper" and self.text_encoder is not None:
+            raise InputError("the papers' scoring takes no text encoder; name its one encoder with --encoder")
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,7 @@ class GeneratorSettings:
     """`base` names the model to start from. A random sample of at most `facts` facts is read `epochs` times."""
 
     base: str = "google/flan-t5-small"
-    facts: int = 20_000
+    facts: int = 10_000
     epochs: int = 1
     seed: int = 0
 

@@ -1,24 +1,28 @@
-"""The encoder's view of questions and of a knowledge base's nodes."""
+"""An encoder's view of questions and of a knowledge base's nodes."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from pyreason.abduction.spaces import Matrix, directions
-from pyreason.arrays import Ints
+from pyreason.abduction.spaces import Matrix
+from pyreason.arrays import Floats, Ints
+from pyreason.matching.encoder import Encoder
+from pyreason.matching.probes import probe_pairs
 from pyreason.matching.resources import Resources
-from pyreason.matching.vectors import Vectors
+from pyreason.matching.vectors import Vectors, unit_length
 
 _MOST_REMEMBERED = 100_000
+_SAMPLED_NODES = 8192
+_USUAL_SPREAD = 0.2225
+"""Of the default encoder's cosines on the probe pairs."""
 
 
-class Texts:
+class TextVectors:
     """Remembers recent vectors, since a choice is met again by the controls, and a word in many questions."""
 
-    def __init__(self, resources: Resources) -> None:
-        self.encoder = resources.encoder
-        self._resources = resources
+    def __init__(self, encoder: Encoder) -> None:
+        self.encoder = encoder
         self._remembered: dict[str, Vectors] = {}
 
     def prepare(self, texts: Iterable[str]) -> None:
@@ -34,13 +38,41 @@ class Texts:
         if any(text not in self._remembered for text in texts):
             self.prepare(texts)
         rows = [self._remembered[text] * bool(text) for text in texts]
-        return directions(np.array(rows) if rows else self.encoder.encode_as_written([]))
+        return unit_length(np.array(rows) if rows else self.encoder.encode_as_written([]))
+
+    def similarities(self, text: str, others: Sequence[str]) -> Floats:
+        """On the usual scale. An empty text resembles nothing."""
+        if not text:
+            return np.zeros(len(others))
+        vectors = self.of([text, *others])
+        return self.on_usual_scale(np.vecdot(vectors[1:], vectors[0]))
+
+    def on_usual_scale(self, cosines: Matrix | Floats) -> Floats:
+        """Spread as the default encoder's are, so that one set of weights serves every encoder."""
+        return 1 - (1 - cosines.astype(np.float64)) * self._stretch
+
+    @cached_property
+    def _stretch(self) -> float:
+        return round(_USUAL_SPREAD / float(np.std(self.encoder.probe_cosines)), 2)
+
+
+class Texts(TextVectors):
+    """With the stored vectors of the nodes."""
+
+    def __init__(self, resources: Resources) -> None:
+        super().__init__(resources.encoder)
+        self._resources = resources
 
     def of_nodes(self, nodes: Ints) -> Matrix:
         """Zeros for a constant that only the rules have."""
         if not len(self._stored):
             return np.zeros((len(nodes), self._stored.shape[1]), np.float32)
-        return directions(self._stored.take(nodes, axis=0, mode="clip") * (nodes < len(self._stored))[:, None])
+        return unit_length(self._stored.take(nodes, axis=0, mode="clip") * (nodes < len(self._stored))[:, None])
+
+    def centre(self, nodes: Ints) -> Matrix:
+        """The mean vector of some nodes. Phrases on all subjects are added, which steady the mean of a few."""
+        sample = self.of_nodes(nodes[:: len(nodes) // _SAMPLED_NODES + 1])
+        return np.vstack([sample, self.of([text for pair in probe_pairs() for text in pair])]).mean(axis=0)
 
     @cached_property
     def _stored(self) -> Vectors:

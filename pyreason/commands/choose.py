@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pyreason.abduction.settings import MAX_DEPTH, ChoiceScoring, ChoiceSettings, Method
+from pyreason.commands.deciding import show
 from pyreason.commands.options import Command, reasoner_options
 from pyreason.commands.output import export_options
 
@@ -30,11 +31,14 @@ def choice_options(command: Command) -> Command:
         type=click.IntRange(0, MAX_DEPTH),
         default=ChoiceSettings.depth,
         show_default=True,
-        help="The most cues in a link; for chain, 0 applies no rules.",
+        help="The most cues in a link; for chain, one less than the steps of a mined rule.",
     )
-    @click.option("--dependencies/--no-dependencies", default=True, help="Weigh bonds by the parse.")
+    @click.option("--dependencies/--no-dependencies", default=True, help="Weigh bonds, or split events, by the parse.")
     @click.option("--links/--no-links", default=True, help="Without links, only embeddings and quality terms count.")
     @click.option("--generator", metavar="MODEL", help="A sequence-to-sequence model that proposes facts to chain.")
+    @click.option(
+        "--text-encoder", metavar="MODEL", help="The encoder that reads questions.  [default: the method's own]"
+    )
     @functools.wraps(command)
     def with_settings(
         *,
@@ -44,9 +48,10 @@ def choice_options(command: Command) -> Command:
         dependencies: bool,
         links: bool,
         generator: str | None,
+        text_encoder: str | None,
         **others: Any,
     ) -> None:
-        command(settings=ChoiceSettings(method, scoring, depth, dependencies, links, generator), **others)
+        command(settings=ChoiceSettings(method, scoring, depth, dependencies, links, generator, text_encoder), **others)
 
     return with_settings
 
@@ -72,8 +77,4 @@ def choose(
     With neither -r nor --kb, it uses the starter KB.
     """
     decision = reasoner.chooser(settings).choose(context, choices, question)
-    if output is not None:
-        decision.answers.save(output, output_format)
-    else:
-        click.echo(decision.answers.export(output_format), nl=False)
-    click.echo(decision.verdict(), err=output is not None or output_format not in ("text", "english"))
+    show(decision, decision.verdict(), output_format, output)

@@ -21,7 +21,7 @@ def train_generator(kb: tuple[str, ...], output: Path, base: str, facts: int, ep
     if not kb:
         raise click.UsageError("name the knowledge base to train on with --kb")
     settings = GeneratorSettings(base, facts, epochs, seed)
-    from pyreason.abduction import generating
+    from pyreason.abduction import generator_training
     from pyreason.kb.opening import open_knowledge_bases
 
-    click.echo(generating.train_generator(open_knowledge_bases(kb), output, settings))
+    click.echo(generator_training.train_generator(open_knowledge_bases(kb), output, settings))

@@ -19,7 +19,6 @@ from pyreason.matching.quantising import quantised
 from pyreason.matching.runtime import OnnxModel
 from pyreason.pretrained import loading
 
-_LEAST_AGREEMENT = 0.985
 _MOST_ONNX_BYTES = 2**31
 
 
@@ -34,7 +33,7 @@ class TorchModel:
         return self.model.encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
 
 
-def convert(name: str, model_file: Path, description_file: Path) -> None:
+def convert(name: str, model_file: Path, description_file: Path, least_agreement: float) -> None:
     """Write the fastest form that agrees with the model: bytes, floats, or none if it cannot be traced."""
     original = TorchModel(name)
     probes = [text for pair in probe_pairs() for text in pair]
@@ -50,7 +49,7 @@ def convert(name: str, model_file: Path, description_file: Path) -> None:
         samples = [tokens for _, tokens in OnnxModel(content, tokenizer).batches(probes)]
         for form in (quantised(content, samples), content):
             found = OnnxModel(form, tokenizer).encode(probes)
-            if (np.vecdot(found, expected) / np.linalg.norm(found, axis=1)).min() >= _LEAST_AGREEMENT:
+            if (np.vecdot(found, expected) / np.linalg.norm(found, axis=1)).min() >= least_agreement:
                 with replacing(model_file) as stream:
                     stream.write(form)
                 description["tokenizer"] = tokenizer

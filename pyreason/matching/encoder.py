@@ -18,15 +18,20 @@ from pyreason.matching.vectors import Vectors, rounded
 from pyreason.places import cache_folder
 
 CONVERSION_VERSION = 2
+_LEAST_AGREEMENT, _ROUGH_AGREEMENT = 0.985, 0.95
 _MODEL_FILE = "model.onnx"
 _DESCRIPTION_FILE = "encoder.json"
 
 
 class Encoder:
-    """Gives a text the same vector alone and in any batch. Loads nothing until it is used."""
+    """Gives a text the same vector alone and in any batch. Loads nothing until it is used.
 
-    def __init__(self, name: str) -> None:
+    A rough one may stray further from its model to run faster. It suits ranking, but no vectors that are stored.
+    """
+
+    def __init__(self, name: str, is_rough: bool = False) -> None:
         self.name = name
+        self._is_rough = is_rough
 
     @property
     def is_ready(self) -> bool:
@@ -62,6 +67,7 @@ class Encoder:
         if source.is_dir():
             files = [(file, file.stat()) for file in sorted(source.resolve().rglob("*")) if file.is_file()]
             key = [f"{file} {status.st_size} {status.st_mtime_ns}" for file, status in files]
+        key += ["rough"] * self._is_rough
         return cache_folder() / "encoders" / f"{CONVERSION_VERSION}-{sha256(repr(key).encode()).hexdigest()[:16]}"
 
     @cached_property
@@ -94,7 +100,8 @@ class Encoder:
                 print(f"Preparing the encoder {self.name}; this is done once.", file=sys.stderr)
                 from pyreason.matching.converting import convert
 
-                convert(self.name, self.folder / _MODEL_FILE, self.folder / _DESCRIPTION_FILE)
+                agreement = _ROUGH_AGREEMENT if self._is_rough else _LEAST_AGREEMENT
+                convert(self.name, self.folder / _MODEL_FILE, self.folder / _DESCRIPTION_FILE, agreement)
 
     def _damaged(self) -> SetupError:
         return SetupError(f"the cached copy of the encoder {self.name} is damaged; delete {self.folder}")

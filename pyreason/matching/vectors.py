@@ -1,20 +1,23 @@
 """Vectors as bytes. Their dot products are exact, so a cosine is the same in any batch and from either side."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 Vectors: TypeAlias = NDArray[np.int8]
 
+_NEXT_TO_NOTHING = 1e-12
+
 
 def rounded(floats: NDArray[np.float32]) -> Vectors:
     return np.rint(floats * (127 / np.abs(floats).max(axis=-1, keepdims=True))).astype(np.int8)
 
 
-def unit_length(vectors: Vectors) -> NDArray[np.float32]:
+def unit_length(vectors: NDArray[Any]) -> NDArray[np.float32]:
+    """Zeros stay zeros."""
     floats = vectors.astype(np.float32)
-    floats /= np.sqrt(np.einsum("...i,...i", floats, floats))[..., None]
+    floats /= np.sqrt(np.einsum("...i,...i", floats, floats))[..., None] + _NEXT_TO_NOTHING
     return floats
 
 

@@ -97,7 +97,7 @@ def test_a_chain_runs_through_rules(kb):
 
 
 def test_a_trained_generator_proposes_marked_facts_only_far_from_the_kb(kb, tmp_path):
-    from pyreason.abduction.generating import train_generator
+    from pyreason.abduction.generator_training import train_generator
 
     reasoner = Reasoner(kb=kb)
     report = train_generator(reasoner.kb, tmp_path / "model", GeneratorSettings(epochs=6))
@@ -114,7 +114,7 @@ def test_a_trained_generator_proposes_marked_facts_only_far_from_the_kb(kb, tmp_
 
 
 def test_a_generator_that_is_missing_is_named_even_if_no_event_needs_it(kb, tmp_path):
-    with pytest.raises(SetupError, match="could not be loaded"):
+    with pytest.raises(SetupError, match="cannot load the sequence-to-sequence model"):
         Reasoner(kb=kb).chooser(ChoiceSettings(generator=str(tmp_path / "absent"))).choose(STORY, ["glad", "sad"])
 
 
@@ -125,7 +125,7 @@ def test_events_without_a_social_relation_are_left_to_energy(tmp_path):
 
 
 def test_training_does_not_replace_another_folder(kb):
-    from pyreason.abduction.generating import train_generator
+    from pyreason.abduction.generator_training import train_generator
 
     with pytest.raises(InputError, match="is not a generator"):
         train_generator(Reasoner(kb=kb).kb, kb, GeneratorSettings())
