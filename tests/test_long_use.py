@@ -51,3 +51,15 @@ def test_with_no_network_and_no_model_it_says_what_to_do(tmp_path):
     assert run.returncode == 2
     assert "connect to the network once" in run.stderr
     assert "Retrying" not in run.stderr
+
+
+def test_a_read_only_knowledge_base_answers_and_stays_as_it_is(cli, tmp_path, monkeypatch):
+    table, folder = tmp_path / "pets.tsv", tmp_path / "kb"
+    table.write_text("sofa\tIsA\tfurniture\n")
+    assert cli("kb", "import", table, "--kb", folder).exit_code == 0
+    before = sorted(folder.iterdir())
+    # File modes do not hold back root, which runs these tests in CI.
+    monkeypatch.setattr(os, "access", lambda path, mode, access=os.access: path != folder and access(path, mode))
+    assert Reasoner(kb=folder).ask("is_a(~couch, X)")[0].bindings == {"X": "furniture"}
+    assert "is read-only" in cli("kb", "import", table, "--kb", folder).stderr
+    assert sorted(folder.iterdir()) == before

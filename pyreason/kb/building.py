@@ -15,14 +15,17 @@ from pyreason.kb.facts import Facts, merged, sort_order
 from pyreason.kb.replacing import PARTIAL_SUFFIX
 from pyreason.kb.store import FACTS_FILE, KnowledgeBase
 from pyreason.kb.symbols import symbol_columns
+from pyreason.places import is_writable
 
 _LOCK_FILE = f".{FACTS_FILE}.lock"
 
 
 def current_knowledge_base(folder: Path) -> KnowledgeBase:
-    """What a folder holds so far. One that is in use for something else is refused."""
+    """What a folder holds so far. One that is read-only, or in use for something else, is refused."""
     if folder.exists() and not folder.is_dir():
         raise InputError("is a file, but a knowledge base is a folder", folder)
+    if not is_writable(folder):
+        raise InputError("is read-only; import into another folder, and name both with --kb", folder)
     names = [entry.name for entry in folder.iterdir()] if folder.exists() else []
     if (folder / FACTS_FILE).exists():
         return KnowledgeBase.open(folder)

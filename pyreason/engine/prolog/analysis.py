@@ -12,14 +12,22 @@ from enum import Flag, auto
 
 from pyreason.components import strong_components
 from pyreason.engine.prolog.calls import CallFinder
-from pyreason.engine.prolog.declarations import has_marks
 from pyreason.engine.prolog.definitions import Definitions
 from pyreason.engine.prolog.loading import RuleBase
 from pyreason.engine.prolog.recursion import Outline, style_of
 from pyreason.errors import InputError
 from pyreason.language.effects import ASSERTING, changes_state, writes
 from pyreason.language.program import Clause
-from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, has_functor, predicate_of
+from pyreason.language.terms import (
+    Compound,
+    Predicate,
+    Term,
+    Var,
+    arguments,
+    has_functor,
+    marked_positions,
+    predicate_of,
+)
 
 _COMMITTING = frozenset({"!", "->", "once", "ignore", "limit", "findnsols", "call_nth", "offset"})
 
@@ -91,7 +99,7 @@ class Analysis:
                 summary.traits |= Trait.UNCERTAIN & felt if self._is_wary else Trait.NONE
             elif (predicate := predicate_of(goal)) in self._summaries:
                 summary.callees[predicate] = summary.callees.get(predicate, Trait.NONE) | felt
-                if has_marks(goal) and not self._rule_base.has_own_tilde:
+                if marked_positions(goal) and not self._rule_base.has_own_tilde:
                     summary.traits |= Trait.UNCERTAIN & felt
             else:
                 summary.traits |= _trait_of_builtin(goal) & felt

@@ -9,7 +9,6 @@ from pyreason.language.terms import (
     String,
     Term,
     Var,
-    arguments,
     has_functor,
     make_term,
     operands,
@@ -73,7 +72,3 @@ def changed_heads(term: Term) -> list[Term]:
         elif isinstance(part, str) and part in _CHANGING:
             heads.append(Var("_"))
     return heads
-
-
-def has_marks(goal: Term) -> bool:
-    return any(has_functor(argument, "~", 1) for argument in arguments(goal))

@@ -10,7 +10,6 @@ from pyreason.budget import BudgetSpent
 from pyreason.engine.chainer import Chainer
 from pyreason.engine.planning import unknown_predicate
 from pyreason.engine.prolog.code import Code
-from pyreason.engine.prolog.declarations import has_marks
 from pyreason.engine.prolog.job import Job, Purpose
 from pyreason.engine.prolog.log import Log
 from pyreason.engine.prolog.wire import decoded
@@ -23,6 +22,7 @@ from pyreason.language.terms import (
     arguments,
     has_functor,
     is_ground,
+    marked_positions,
     predicate_of,
     unmarked,
 )
@@ -100,7 +100,7 @@ class Session:
         facts, is_stored = self._chainer.plan.facts, has_functor(goal, "stored", 1)
         lookup = arguments(goal)[0] if is_stored else goal
         name, arity = predicate = predicate_of(lookup)
-        if arity != 2 or name not in facts.kb.relations or self._chainer.soft or has_marks(lookup):
+        if arity != 2 or name not in facts.kb.relations or self._chainer.soft or marked_positions(lookup):
             return None
         self._lookups[predicate] += 1
         wants_all = len({argument for argument in arguments(lookup) if isinstance(argument, Var)}) == 2

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from pyreason.engine.prolog.declarations import changed_heads, has_marks, indicated, path_text, renamings
+from pyreason.engine.prolog.declarations import changed_heads, indicated, path_text, renamings
 from pyreason.engine.prolog.files import csv_facts, sqlite_facts
 from pyreason.engine.prolog.libraries import Libraries, without_aggregate
 from pyreason.engine.prolog.reading import Reader, Sentence, value_of
@@ -14,7 +14,17 @@ from pyreason.errors import InputError
 from pyreason.kb.decoding import file_text
 from pyreason.language.normalising import clauses_of, normal_body
 from pyreason.language.program import Clause, Program
-from pyreason.language.terms import Compound, Predicate, Term, Var, has_functor, operands, predicate_of, subterms
+from pyreason.language.terms import (
+    Compound,
+    Predicate,
+    Term,
+    Var,
+    has_functor,
+    marked_positions,
+    operands,
+    predicate_of,
+    subterms,
+)
 from pyreason.language.writing import term_text
 from pyreason.places import shipped_file
 
@@ -126,7 +136,7 @@ class Loader:
         term, line, text = sentence
         term = without_aggregate(term) if "<" in text else term
         clauses = clauses_of(term, self._sentence_count, file, line, text, value_of)
-        if "~" in text and not self.has_own_tilde and any(has_marks(clause.head) for clause in clauses):
+        if "~" in text and not self.has_own_tilde and any(marked_positions(clause.head) for clause in clauses):
             raise InputError("~ asks for a weak match, so it cannot stand in a head: mark the goal that calls this")
         self.clauses.extend(clauses)
         self._sentence_count += 1
