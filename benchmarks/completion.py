@@ -12,13 +12,16 @@ import time
 from pathlib import Path
 
 import numpy as np
+import unfiltered
 from measuring import run_command
 
 from pyreason import Compound, MiningSettings, Reasoner, TrainingSettings
 from pyreason.kb.importing import import_files
 from pyreason.learning.held_out import read_held_out
+from pyreason.learning.nodes import Nodes
 from pyreason.learning.programs import program_scorer
 from pyreason.learning.ranks import filtered_ranks
+from pyreason.learning.words import read_labels
 
 SETS = {
     "umls": ("umls/train.tsv", "umls/dev.tsv"),
@@ -29,6 +32,7 @@ SETS = {
     "atomic": ("atomic_completion/train.tsv.gz", "atomic_completion/valid.tsv"),
     **{f"countries_{n}": (f"countries/countries_{n}.tsv", "countries/dev.tsv") for n in ("S1", "S2", "S3")},
 }
+DENSE = ("umls", "kinship")
 BEAMS = {
     "gcn": {},
     "feed-forward": {"predictor": "feed-forward"},
@@ -41,7 +45,7 @@ MININGS = {"depth 1": {"depth": 1}, "depth 2": {"depth": 2}, "depth 3": {}, "dep
 
 class Task:
     def __init__(self, arguments, name):
-        self.name, self.peer_python = name, arguments.peer_python
+        self.name, self.peer_python, self.members = name, arguments.peer_python, arguments.members
         train, self.dev, self.labels = [*(arguments.data / "kg" / file for file in SETS[name]), None][:3]
         self.folder = arguments.work / f"completion-{name}"
         import_files([train], self.folder / "kb")
@@ -52,16 +56,30 @@ class Task:
         rules.save(self.folder / "rules.pl")
         reasoner = Reasoner(self.folder / "rules.pl", self.folder / "kb")
         self.report(f"learn, {rules.count:,} rules", seconds, lambda: reasoner.evaluate(self.dev, labels=self.labels))
+        if self.name in DENSE:
+            held_out = read_held_out(reasoner.kb, self.dev, (), None)
+            print(unfiltered.describe(program_scorer(reasoner, held_out.nodes, held_out.graph), held_out), "\n")
 
     def train(self):
-        seconds, _ = timed(lambda: self.reasoner.train(self.folder / "model", labels=self.labels, report=print))
+        """The encoders' vectors are cached, so they are timed apart."""
+        from pyreason.learning.model.completing import Completer
+        from pyreason.learning.model.texts import NodeTexts
+
+        kb, model, settings = self.reasoner.kb, self.folder / "model", TrainingSettings(members=self.members)
+        words, encoder = read_labels(self.labels, kb) if self.labels else {}, self.reasoner.matching.encoder
+        print(f"encoding: {timed(lambda: NodeTexts(Nodes(kb), words, encoder, settings.reader).views)[0]:.0f} s")
+        seconds, _ = timed(lambda: self.reasoner.train(model, settings, labels=self.labels, report=print))
         (self.folder / "seconds.json").write_text(json.dumps(seconds))
-        report = self.report("train", seconds, lambda: self.reasoner.evaluate(self.dev, model=self.folder / "model"))
-        held_out, shares = read_held_out(self.reasoner.kb, self.dev, (), None), 100 / report.ranks
+        report = self.report("train", seconds, lambda: self.reasoner.evaluate(self.dev, model=model))
+        held_out = read_held_out(kb, self.dev, (), None)
         facts = held_out.graph.degrees[held_out.tested.both_ways().targets]
-        if (facts == 0).any() and len(rare := shares[facts == 1]):
-            fair = np.where(facts == 0, rare.mean(), shares).mean()
-            print(f"{len(rare)} answers with one fact: MRR {rare.mean():.1f}; with unseen ones as those: {fair:.1f}\n")
+        for count in np.intersect1d(facts, [0, 1, 2]):
+            ranks = report.ranks[facts == count]
+            print(f"{len(ranks):,} answers with {count} facts: MRR {100 * (1 / ranks).mean():.1f}")
+        if self.name in DENSE:
+            completer = Completer(model, self.reasoner)
+            scorer = completer.scorer(completer.model.applied(held_out.nodes), held_out.nodes, held_out.graph)
+            print(unfiltered.describe(scorer, held_out), "\n")
 
     def complex(self):
         """Run after `train`, whose time it gets."""
@@ -86,7 +104,7 @@ class Task:
         held_out, kb = read_held_out(self.reasoner.kb, self.dev, (), None), self.reasoner.kb
         for name, changes in BEAMS.items():
             with tempfile.TemporaryDirectory() as folder:
-                sources, settings = Sources(kb, labels=self.labels), TrainingSettings(**changes)
+                sources, settings = Sources(kb, labels=self.labels), TrainingSettings(reader=None, **changes)
                 model = Training(sources, Path(folder), settings, self.reasoner.matching, print).fit_guide()
             scorer = model.applied(held_out.nodes).by_beam(model.guide)
             print(f"{self.name}, beam, {name}: MRR {mrr(scorer, held_out):.1f}", flush=True)
@@ -131,6 +149,7 @@ def main():
     parser.add_argument("tasks", nargs="+")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "pyreason-benchmarks"))
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has pykeen")
+    parser.add_argument("--members", type=int, default=TrainingSettings.members, help="as for train")
     arguments = parser.parse_args()
     for task in arguments.tasks:
         if task == "countries":

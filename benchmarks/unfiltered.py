@@ -5,6 +5,8 @@ test's, and the splits are equally large, `z**t * (2 - z)**k` has the mean 1. Th
 `z**(rank - 1) * (2 - z)**k` is then an unbiased estimate of `1 / (rank - t)`.
 """
 
+from functools import cache, partial
+
 import numpy as np
 
 from pyreason.learning.ranks import filtered_ranks
@@ -23,6 +25,11 @@ def estimated_shares(scorer, graph, facts):
 def describe(scorer, held_out):
     """With a check where the truth is known: each half of dev in turn plays the missing split for the other."""
     graph, dev = held_out.graph, held_out.tested
+    table = cache(partial(scorer, np.arange(graph.node_count)))
+
+    def scorer(sources, link):
+        return table(link)[sources]
+
     shares = 100 * estimated_shares(scorer, graph, dev)
     halves = np.array_split(np.random.default_rng(0).permutation(len(dev.heads)), 2)
     checked = np.concatenate([estimated_shares(scorer, graph, dev.take(half)) for half in halves])

@@ -33,6 +33,16 @@ from pyreason.matching.settings import MatchSettings
 @click.option(
     "--seconds", type=float, default=TrainingSettings.seconds, show_default=True, help="The budget of rule mining."
 )
+@click.option(
+    "--members", default=TrainingSettings.members, show_default=True, help="How many sets of vectors to average."
+)
+@click.option(
+    "--reader",
+    metavar="NAME",
+    default=TrainingSettings.reader,
+    show_default=True,
+    help="A second encoder for the nodes' texts: a transformer's name or folder, or none.",
+)
 @seed_option
 @match_options
 def train(
@@ -46,6 +56,8 @@ def train(
     weak: bool,
     epochs: int,
     seconds: float,
+    members: int,
+    reader: str,
     seed: int,
     match_settings: MatchSettings,
 ) -> None:
@@ -54,7 +66,8 @@ def train(
         raise click.UsageError("name the knowledge base to train on with --kb")
     from pyreason.reasoner import Reasoner
 
-    settings, report = TrainingSettings(predictor, depth, weak, epochs, seconds, seed), partial(click.echo, err=True)
-    reasoner = Reasoner(kb=kb, matching=match_settings)
+    second = None if reader.lower() == "none" else reader
+    settings = TrainingSettings(predictor, depth, weak, epochs, seconds, seed, members, second)
+    reasoner, report = Reasoner(kb=kb, matching=match_settings), partial(click.echo, err=True)
     reasoner.train(output, settings, valid=valid, columns=columns, labels=labels, report=report)
     report(f"model written to {output}")

@@ -37,8 +37,6 @@ class CompletionReport:
         lines = [f"Left out {counted(rows, 'row')} of the test file: {why}." for why, rows in self.left_out.items()]
         if self.already_stored:
             lines.append(f"The knowledge base already holds {self.already_stored:,} of the test facts.")
-        if self.proved_share is not None and self.subsets["unseen_answer"].any():
-            lines.append("An unseen answer is one of few candidates without facts, and a model gains from that.")
         return lines
 
     def as_dict(self) -> dict[str, Any]:

@@ -90,6 +90,17 @@ class Graph:
         return Graph(self.node_count, self.relations, facts, certain, certain)
 
     @cached_property
+    def relative_trust(self) -> Floats:
+        """With a mean of 1, and with the highest hundredth levelled."""
+        levelled = self.trust.clip(max=np.quantile(self.trust, 0.99))
+        return levelled / levelled.mean()
+
+    @cached_property
+    def doubts(self) -> Floats:
+        """0 for the best attested facts."""
+        return 2 * (self.relative_trust.max() - self.relative_trust)
+
+    @cached_property
     def edge_probabilities(self) -> Floats:
         return self.probabilities[self.edge_facts]
 

@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias, get_args
 from pyreason.errors import InputError
 
 MAX_DEPTH = 3
+DEFAULT_READER = "sentence-transformers/all-mpnet-base-v2"
+_MOST_MEMBERS = 10
 
 Predictor: TypeAlias = Literal["gcn", "feed-forward"]
 
@@ -34,20 +36,27 @@ class MiningSettings:
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    """`depth`, `weak` and `predictor` shape the beam. `seconds` is the budget of each of the two rounds of mining."""
+    """`depth`, `weak` and `predictor` shape the beam. `seconds` is the budget of each of the two rounds of mining.
+
+    `members` is how many sets of tuned vectors are averaged. `reader` is a second encoder for them, or None.
+    """
 
     predictor: Predictor = "gcn"
     depth: int = MAX_DEPTH
     weak: bool = True
-    epochs: int = 8
+    epochs: int = 4
     seconds: float = 40
     seed: int = 0
+    members: int = 3
+    reader: str | None = DEFAULT_READER
 
     def __post_init__(self) -> None:
         if self.predictor not in get_args(Predictor):
             raise InputError(f"there is no predictor {self.predictor!r}; choose {' or '.join(get_args(Predictor))}")
         if self.epochs < 1:
             raise InputError(f"training takes at least 1 epoch, not {self.epochs}")
+        if not 1 <= self.members <= _MOST_MEMBERS:
+            raise InputError(f"a model has from 1 to {_MOST_MEMBERS} members, not {self.members}")
         self.mining()
 
     def mining(self) -> MiningSettings:

@@ -63,11 +63,7 @@ class Encoder:
     @cached_property
     def folder(self) -> Path:
         """Where the converted model is cached. A model's folder is converted again when a file in it changes."""
-        source, key = Path(self.name).expanduser(), [self.name]
-        if source.is_dir():
-            files = [(file, file.stat()) for file in sorted(source.resolve().rglob("*")) if file.is_file()]
-            key = [f"{file} {status.st_size} {status.st_mtime_ns}" for file, status in files]
-        key += ["rough"] * self._is_rough
+        key = source_key(self.name) + ["rough"] * self._is_rough
         return cache_folder() / "encoders" / f"{CONVERSION_VERSION}-{sha256(repr(key).encode()).hexdigest()[:16]}"
 
     @cached_property
@@ -105,3 +101,12 @@ class Encoder:
 
     def _damaged(self) -> SetupError:
         return SetupError(f"the cached copy of the encoder {self.name} is damaged; delete {self.folder}")
+
+
+def source_key(name: str) -> list[str]:
+    """Stands for a model in a cache. That of a folder changes when a file in it does."""
+    source = Path(name).expanduser()
+    if not source.is_dir():
+        return [name]
+    files = [(file, file.stat()) for file in sorted(source.resolve().rglob("*")) if file.is_file()]
+    return [f"{file} {status.st_size} {status.st_mtime_ns}" for file, status in files]

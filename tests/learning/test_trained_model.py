@@ -10,6 +10,7 @@ from pyreason.explain.formats import FORMATS
 from pyreason.kb.importing import import_files
 from pyreason.learning.model import epochs
 from pyreason.learning.model.tensors import is_own_file, read_tensors, write_tensors
+from pyreason.matching.settings import DEFAULT_ENCODER
 
 KINDS = {
     "animal": ("farm", "dog cat horse cow sheep goat pig rabbit donkey duck goose"),
@@ -30,7 +31,7 @@ def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     train, test = split(THINGS + families(24))
     kb = imported(folder, train)
-    Reasoner(kb=kb).train(folder / "model", TrainingSettings(epochs=4, seconds=2))
+    Reasoner(kb=kb).train(folder / "model", TrainingSettings(epochs=3, seconds=2, members=2, reader=DEFAULT_ENCODER))
     return kb, folder / "model", write_table(folder / "test.tsv", test)
 
 
@@ -46,7 +47,7 @@ def test_the_model_and_its_beam_beat_the_controls(trained, cli):
 
 def test_what_the_predictor_learned_is_written_as_clauses(trained):
     kb, model, _ = trained
-    assert sorted(file.name for file in model.iterdir()) == ["model.safetensors", "predicted.pl", "rules.pl"]
+    assert sorted(file.name for file in model.glob("[!.]*")) == ["model.safetensors", "predicted.pl", "rules.pl"]
     texts = [clause.text for clause in Reasoner(model / "predicted.pl", kb).program.clauses]
     assert any("grandparent(X, Y) :- stored(parent(X, A)), stored(parent(A, Y))" in text for text in texts)
 
@@ -80,6 +81,15 @@ def test_a_written_rule_lifts_its_answer(trained):
     assert (best.bindings["X"], best.score, best.plausibility > 0.989) == ("cy 3", 0.99, True)
 
 
+def test_a_written_rule_may_answer_with_a_constant_that_is_no_node(trained):
+    source = "0.99::found_in(X, 'garden shed') :- stored(kind_of(X, tool)). 0.98::found_in(saw, aisle(7))."
+    reasoner = Reasoner(kb=trained[0], source=source)
+    answers = reasoner.complete("found_in(saw, X)", model=trained[1], limit=3)
+    found = {str(answer.bindings["X"]): answer.plausibility for answer in answers}
+    assert (found["garden shed"], found["aisle(7)"]) == (0.99, 0.98)
+    assert not reasoner.with_rules(trained[1] / "rules.pl").verify(answers[0]).unchecked
+
+
 def test_a_model_serves_after_more_facts_are_imported(trained, tmp_path):
     kb = shutil.copytree(trained[0], tmp_path / "kb")
     import_files([write_table(tmp_path / "more.tsv", [("zither", "kind_of", "instrument"), ("a", "after", "b")])], kb)
@@ -97,7 +107,10 @@ def test_an_interrupted_run_resumes_to_the_same_files(tmp_path, monkeypatch):
         "valid": write_table(tmp_path / "valid.tsv", ids[1]),
         "labels": write_table(tmp_path / "labels.tsv", [(f"n{number[1:]}", word) for word, number in words.items()]),
     }
-    reasoner, settings = Reasoner(kb=imported(tmp_path, ids[0])), TrainingSettings("feed-forward", epochs=2, seconds=2)
+    reasoner, settings = (
+        Reasoner(kb=imported(tmp_path, ids[0])),
+        TrainingSettings("feed-forward", epochs=2, seconds=2, members=1, reader=None),
+    )
     reasoner.train(tmp_path / "straight", settings, **options)
 
     def interrupted(*arguments, write=epochs.write_tensors):
@@ -111,7 +124,7 @@ def test_an_interrupted_run_resumes_to_the_same_files(tmp_path, monkeypatch):
         reasoner.complete("kind_of(n0, X)", model=tmp_path / "resumed")
     lines = []
     reasoner.train(tmp_path / "resumed", settings, **options, report=lines.append)
-    assert lines[0] == "vectors: resuming after epoch 1"
+    assert lines[0] == "vectors 1: resuming after epoch 1"
     for file in (tmp_path / "straight").iterdir():
         assert file.read_bytes() == (tmp_path / "resumed" / file.name).read_bytes()
 
@@ -119,15 +132,15 @@ def test_an_interrupted_run_resumes_to_the_same_files(tmp_path, monkeypatch):
 def test_training_stops_when_validation_gets_worse_and_keeps_the_best(tmp_path):
     import torch
 
-    seen, qualities = [], iter([0.1, 0.5, 0.4, 0.3, 0.9])
+    seen, qualities = [], iter([0.1, 0.5, 0.4, 0.3, 0.2, 0.9])
 
     def quality(network):
         seen.append(network.bias.item())
         return next(qualities)
 
-    stage = epochs.Stage("toy", 5, 0.1, lambda network, _: [network(torch.ones(1)).sum()], quality)
+    stage = epochs.Stage("toy", 6, 0.1, lambda network, _: [lambda: network(torch.ones(1)).sum()], quality)
     best = epochs.Trainer(tmp_path, "", 0, print).fit(torch.nn.Linear(1, 1), stage)
-    assert (len(set(seen)), best.bias.item()) == (4, seen[1])
+    assert (len(set(seen)), best.bias.item()) == (5, seen[1])
 
 
 def test_bad_input_is_named(trained, cli, tmp_path):

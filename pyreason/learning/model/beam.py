@@ -1,7 +1,8 @@
 """Chains forward by weak unification under a `Guide`. A path scores as its weakest step, a node as its best path."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +10,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from pyreason.arrays import Flags, Ints, distinct, run_starts
+from pyreason.arrays import Flags, Ints, run_starts
+from pyreason.devices import best_device
 from pyreason.learning.graph import Edges, Graph, ranks_within
+from pyreason.learning.model.nearness import Nearness
 from pyreason.learning.model.predictors import Guide, Neighbourhoods
 from pyreason.learning.model.tensors import as_array, on_device, rows_of
 from pyreason.learning.rules import Chain
@@ -36,13 +39,12 @@ class _Step(NamedTuple):
 
 
 class Beam:
-    def __init__(self, graph: Graph, vectors: Matrix, depth: int, weak: bool) -> None:
+    def __init__(self, graph: Graph, nearness: Nearness, depth: int, weak: bool) -> None:
         self._graph = graph
-        self._vectors = vectors
+        self._nearness = nearness
+        self._vectors = nearness.vectors
         self._depth = depth
-        self._match_count = min(_MATCHES, graph.node_count - 1) if weak else 0
-        self._nearest = np.full((graph.node_count, 1 + self._match_count), -1)
-        self._nearest[:, 0] = np.arange(graph.node_count)
+        self._match_count = _MATCHES if weak else 0
 
     @torch.no_grad()
     def scores(self, guide: Guide, sources: Ints, link: int) -> Matrix:
@@ -51,10 +53,14 @@ class Beam:
             np.maximum.at(found, (step.queries, self._graph.edges.targets[step.edges]), as_array(step.scores))
         return found
 
-    def losses(self, guide: Guide, random: np.random.Generator) -> Iterator[Tensor]:
+    def losses(self, guide: Guide, random: np.random.Generator) -> list[Callable[[], Tensor]]:
+        return [partial(self._loss, guide, random)] * min(_BATCHES_AN_EPOCH, len(self._graph) // 5)
+
+    def _loss(self, guide: Guide, random: np.random.Generator) -> Tensor:
         """The cross-entropy of each reached node's score. A minimum teaches only one step, so each has its own too."""
         graph = self._graph
-        for _ in range(min(_BATCHES_AN_EPOCH, len(graph) // 5)):
+        # Paths are ordered by their scores, for which bfloat16 has too few digits.
+        with torch.autocast(best_device().type, enabled=False):
             asked = graph.edges.take(random.integers(len(graph.edge_facts), size=_BATCH))
             steps = self._search(guide, asked, random)
             cells = np.concatenate(
@@ -73,7 +79,7 @@ class Beam:
                 loss += _logit_loss(step.logits[:, 1], is_true, counts)
                 loss += _logit_loss(rows_of(step.logits[:, 0], step.kept), np.isin(step.kept, leading), None)
                 leading = np.append(step.parents[is_true], step.parents[leading])
-            yield loss / _BATCH
+            return loss / _BATCH
 
     @torch.no_grad()
     def chains(self, guide: Guide, asked: Edges) -> Counter[tuple[int, Chain]]:
@@ -95,7 +101,7 @@ class Beam:
         queries = parents = np.arange(len(asked.links))
         nodes, last, scores = asked.sources, np.full(len(queries), graph.link_count), _floats(np.ones(len(queries)))
         for depth in range(self._depth):
-            near = self._near(nodes)
+            near = self._nearness.nearest(nodes, self._match_count)
             places, edges = graph.leaving(near.ravel(), most=_EDGES_OF_A_NODE)
             states, found = places // near.shape[1], graph.edges.take(edges)
             own = asked.take(queries[states])
@@ -130,16 +136,6 @@ class Beam:
             rows[:, 0], tuned[near.size :], on_device(states[sampled]), on_device(found.links[sampled])
         )
         return matches.flatten(), around
-
-    def _near(self, nodes: Ints) -> Ints:
-        """Each node, then its nearest by the encoder."""
-        missing = distinct(nodes[self._nearest[nodes, -1] < 0])
-        for start in range(0, len(missing), 256):
-            own = missing[start : start + 256]
-            cosines = self._vectors[own] @ self._vectors.T
-            cosines[np.arange(len(own)), own] = -2
-            self._nearest[own, 1:] = torch.from_numpy(cosines).topk(self._match_count).indices.numpy()
-        return self._nearest[nodes]
 
     def _labels(self, asked: Edges, queries: Ints, targets: Ints) -> tuple[Flags, Flags]:
         """Which are the hidden answers, and which count: other stored answers are neither right nor wrong."""

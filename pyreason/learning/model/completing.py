@@ -12,12 +12,13 @@ from pyreason.answers import Answer, Answers, Context
 from pyreason.arrays import Ints
 from pyreason.engine.planning import suggestion
 from pyreason.errors import InputError
-from pyreason.language.terms import Predicate
+from pyreason.language.terms import Predicate, Term
 from pyreason.learning.clauses import ClauseShapes, link_goal
 from pyreason.learning.completing import Query, complete_by_rules
 from pyreason.learning.graph import Graph
+from pyreason.learning.model.folders import RULES_FILE, WEIGHTS_FILE, current_file
 from pyreason.learning.model.tensors import one_thread
-from pyreason.learning.model.trained import RULES_FILE, Applied, Model
+from pyreason.learning.model.trained import Applied, Model
 from pyreason.learning.nodes import Nodes
 from pyreason.learning.programs import program_scorer
 from pyreason.learning.rules import Rule
@@ -36,7 +37,7 @@ class Completer:
             raise InputError("a model completes a knowledge base; name it with --kb")
         self.model = Model.load(folder, written.matching.encoder)
         self._folder = Path(folder)
-        self._rules_file = self._folder / RULES_FILE
+        self._rules_file = current_file(self._folder, RULES_FILE)
         self._written, self._state = written, _state(self._folder, written)
         self.joint = written if self._own_files(written) else written.with_rules(self._rules_file)
         if written.kb.relations.keys().isdisjoint(self.model.relations):
@@ -49,9 +50,7 @@ class Completer:
     def scorer(self, applied: Applied, nodes: Nodes, graph: Graph, beam_only: bool = False) -> Scorer:
         """Log-plausibilities for the links of `graph`. The model and the user's rules are independent causes."""
         own = applied.by_beam(self.model.guide) if beam_only else applied.by_ranker(self._mined_rules)
-        own_files = self._own_files(self._written)
-        has_written_rules = any(clause.file not in own_files for clause in self._written.program.clauses)
-        written = program_scorer(self._written, nodes, graph) if has_written_rules else None
+        written = program_scorer(self._written, nodes, graph) if self._has_written_rules else None
         numbers = {name: number for number, name in enumerate(self.model.relations)}
 
         @one_thread()
@@ -78,26 +77,37 @@ class Completer:
         left_out = nodes.ids([query.source, *map(str, query.stored_answers(kb))])
         ranked = np.argsort(-scores, kind="stable")
         ranked = ranked[~np.isin(ranked, left_out)]
+        new = self._new_constants(query, nodes, timeout)
+        chances = [*zip(nodes.texts(ranked[:limit]), np.exp(scores[ranked[:limit]]).tolist(), strict=True), *new]
 
         goal = query.goal(kb)
         listed = self.joint.ask(goal, score="product", proofs=0, timeout=timeout)
         ranks = {answer.bindings.get(query.variable.name): rank for rank, answer in enumerate(listed)}
         proved = self.joint.ask(goal, score="product", proofs=proofs, timeout=timeout)
         best = []
-        for text, chance in zip(nodes.texts(ranked[:limit]), np.exp(scores[ranked[:limit]]).tolist(), strict=True):
+        for text, chance in sorted(chances, key=lambda pair: -pair[1])[:limit]:
             is_proved = ranks.get(text, proved.total) < proved.total
             answer = proved[ranks[text]] if is_proved else self._proposed(query, text, chance, proofs, proved.context)
             best.append(replace(answer, plausibility=chance))
         cut_short = listed.cut_short or proved.cut_short
         return Answers(
             replace(proved.context, is_ranked_by_model=True),
-            len(ranked),
+            len(ranked) + len(new),
             lambda rows: [best[row] for row in rows],
             len(best),
             cut_short,
         )
 
-    def _proposed(self, query: Query, text: str, chance: float, proofs: int, context: Context) -> Answer:
+    def _new_constants(self, query: Query, nodes: Nodes, timeout: float | None) -> list[tuple[Term, float]]:
+        """The answers of the user's rules that are no nodes, and so have no place in the model's ranking."""
+        if not self._has_written_rules or Predicate(query.relation, 2) not in self._written.program.definitions:
+            return []
+        goal = link_goal([query.relation], query.is_backward, query.source, query.variable)
+        answers = self._written.ask(goal, proofs=0, timeout=timeout)
+        found = [(answer.bindings.get(query.variable.name), answer.score) for answer in answers]
+        return [(t, score) for t, score in found if t is not None and (not isinstance(t, str) or nodes.find(t) is None)]
+
+    def _proposed(self, query: Query, text: Term, chance: float, proofs: int, context: Context) -> Answer:
         goal = link_goal([query.relation], query.is_backward, query.source, text)
         proof = Proof(Step("proposed", goal, chance, source=str(self._folder)), chance)
         return Answer(goal, {query.variable.name: text}, chance, None, (proof,)[:proofs], context)
@@ -117,6 +127,11 @@ class Completer:
         return self._own_scorer(Nodes(self.joint.kb))
 
     @cached_property
+    def _has_written_rules(self) -> bool:
+        own_files = self._own_files(self._written)
+        return any(clause.file not in own_files for clause in self._written.program.clauses)
+
+    @cached_property
     def _mined_rules(self) -> list[Rule]:
         shapes, own_files = ClauseShapes(Nodes(self.joint.kb), self.model.relations), self._own_files(self.joint)
         clauses = (clause for clause in self.joint.program.clauses if clause.file in own_files)
@@ -128,4 +143,5 @@ class Completer:
 
 def _state(folder: Path, written: "Reasoner") -> object:
     """Changes when the model is trained again, or the user's rules are read again."""
-    return folder, [file.stat().st_mtime_ns for file in sorted(folder.glob("*"))], written.program.clauses
+    files = (current_file(folder, name) for name in (WEIGHTS_FILE, RULES_FILE))
+    return [(file, file.exists() and file.stat().st_mtime_ns) for file in files], written.program.clauses

@@ -1,7 +1,7 @@
-"""The training loop that all networks share: it averages weights, stops early, and resumes where it was stopped."""
+"""The training loop that all networks share: it stops early, and resumes where it was stopped."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -10,13 +10,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from pyreason.learning.contrast import Descent
 from pyreason.learning.model.tensors import read_tensors, write_tensors
 from pyreason.progress import progress_bar
 
 Network = TypeVar("Network", bound=nn.Module)
 
-_PATIENCE = 2
-_STEPS_BETWEEN_AVERAGES = 5
+_PATIENCE = 3
+_WEIGHT_DECAY = 0.03
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,8 @@ class Stage(Generic[Network]):
     name: str
     epochs: int
     learning_rate: float
-    losses: Callable[[Network, np.random.Generator], Iterable[Tensor]]
+    losses: Callable[[Network, np.random.Generator], Sequence[Callable[[], Tensor]]]
     quality: Callable[[Network], float] | None
-    averaging: float = 0.1
 
 
 class Trainer:
@@ -41,19 +41,18 @@ class Trainer:
         self._report = report
 
     def fit(self, network: Network, stage: Stage[Network]) -> Network:
-        optimiser = torch.optim.AdamW(network.parameters(), stage.learning_rate, weight_decay=0.02, fused=True)
-        average, best = copy.deepcopy(network).eval(), copy.deepcopy(network).eval()
-        networks = {"network": network, "average": average, "best": best}
+        descent, best = Descent(network, stage.learning_rate, _WEIGHT_DECAY), copy.deepcopy(network).eval()
+        networks, optimiser = {"network": network, "best": best}, descent.optimiser
         path = self._folder / f"{stage.name}.checkpoint"
         history = self._restore(path, networks, optimiser)
         with progress_bar(stage.name, stage.epochs, "epoch") as bar:
             bar.update(len(history))
             while len(history) < stage.epochs and len(history) - 1 - np.argmax(history or [0]) < _PATIENCE:
-                self._run_epoch(network.train(), average, optimiser, stage, len(history))
+                self._run_epoch(network.train(), descent, stage, len(history))
                 with torch.no_grad():
-                    history.append(stage.quality(average) if stage.quality else len(history))
+                    history.append(stage.quality(network.eval()) if stage.quality else len(history))
                 if np.argmax(history) == len(history) - 1:
-                    best.load_state_dict(average.state_dict())
+                    best.load_state_dict(network.state_dict())
                 groups = {name: own.state_dict() for name, own in networks.items()}
                 groups |= {str(number): state for number, state in optimiser.state_dict()["state"].items()}
                 write_tensors(path, {"signature": self._signature, "history": history}, groups)
@@ -65,24 +64,12 @@ class Trainer:
             )
         return best
 
-    def discard_checkpoints(self) -> None:
-        for path in self._folder.glob("*.checkpoint"):
-            path.unlink()
-
-    def _run_epoch(
-        self, network: Network, average: Network, optimiser: torch.optim.Optimizer, stage: Stage[Network], epoch: int
-    ) -> None:
+    def _run_epoch(self, network: Network, descent: Descent, stage: Stage[Network], epoch: int) -> None:
         random = np.random.default_rng([self._seed, epoch, *stage.name.encode()])
         torch.manual_seed(int(random.integers(2**31)))
-        step = 0
-        for step, loss in enumerate(stage.losses(network, random), 1):
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            if step % _STEPS_BETWEEN_AVERAGES == 0:
-                _blend(average, network, stage.averaging)
-        # An epoch of few steps must move the average too.
-        _blend(average, network, max(stage.averaging, 1 - step / 50))
+        losses = stage.losses(network, random)
+        for step, loss in enumerate(losses):
+            descent.step(loss, (epoch + (step + 0.5) / len(losses)) / stage.epochs)
 
     def _restore(self, path: Path, networks: dict[str, Network], optimiser: torch.optim.Optimizer) -> list[float]:
         if not path.exists():
@@ -95,9 +82,3 @@ class Trainer:
         optimiser.load_state_dict(optimiser.state_dict() | {"state": {int(key): own for key, own in groups.items()}})
         self._report(f"{path.stem}: resuming after epoch {len(header['history'])}")
         return header["history"]
-
-
-@torch.no_grad()
-def _blend(average: nn.Module, network: nn.Module, share: float) -> None:
-    for old, new in zip(average.parameters(), network.parameters(), strict=True):
-        old.lerp_(new, share)

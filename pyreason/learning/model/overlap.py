@@ -1,4 +1,4 @@
-"""How much of one node's name stands in another's words."""
+"""The words of nodes: how much of one's name stands in another, and which words go together."""
 
 import re
 from collections.abc import Sequence
@@ -6,10 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from pyreason.arrays import Ints
+from pyreason.arrays import Ints, distinct
+from pyreason.learning.graph import Graph
 from pyreason.learning.words import Matrix
 
 _STEM_LETTERS = 5
+_LEAST_USES = 5
+_MOST_STEMS = 10_000
 
 
 class Overlap:
@@ -22,19 +25,56 @@ class Overlap:
             _numbers(text.partition(",")[0], stems) if "," in text else own
             for text, own in zip(texts, whole, strict=True)
         ]
-        self._words, names = _matrix(whole, len(stems)), _matrix(named, len(stems))
-        names = names * np.log1p(len(texts) / self._words.sum(axis=0).clip(1)).astype(np.float32)
-        self._names = sparse.csr_array(names / names.sum(axis=1).clip(1e-6)[:, None])
-        self._words_across, self._names_across = self._words.T.tocsr(), self._names.T.tocsr()
-        self.lengths = np.log1p(self._words.sum(axis=1))
+        self._stems = stems
+        self.words, names = _matrix(whole, len(stems)), _matrix(named, len(stems))
+        names = names * np.log1p(len(texts) / self.words.sum(axis=0).clip(1)).astype(np.float32)
+        self.names = sparse.csr_array(names / names.sum(axis=1).clip(1e-6)[:, None])
+        self.words_across, self.names_across = self.words.T.tocsr(), self.names.T.tocsr()
+        self.lengths = np.log1p(self.words.sum(axis=1))
+
+    def common_stems(self) -> list[str]:
+        uses, stems = self.words.sum(axis=0), list(self._stems)
+        return [stems[i] for i in np.argsort(-uses, kind="stable")[:_MOST_STEMS].tolist() if uses[i] >= _LEAST_USES]
+
+    def holding(self, stems: Sequence[str]) -> sparse.csr_array:
+        """Which nodes have which of these stems."""
+        rows = [[self._stems[stem]] if stem in self._stems else [] for stem in stems]
+        return sparse.csr_array(self.words @ _matrix(rows, len(self._stems)).T)
 
     def named_by(self, sources: Ints) -> Matrix:
         """For each source, the share of each node's name that is among its words."""
-        return (self._words[sources] @ self._names_across).toarray()
+        return (self.words[sources] @ self.names_across).toarray()
 
     def naming(self, sources: Ints) -> Matrix:
         """For each source, the share of its name that is among each node's words."""
-        return (self._names[sources] @ self._words_across).toarray()
+        return (self.names[sources] @ self.words_across).toarray()
+
+
+class Company:
+    """The company that words keep: in one node, and at the two ends of a fact."""
+
+    def __init__(self, overlap: Overlap, graph: Graph) -> None:
+        self._graph, self._overlap = graph, overlap
+        trust, ends = graph.relative_trust[graph.edge_facts], (graph.edges.sources, graph.edges.targets)
+        self._joined = sparse.csr_array((trust.astype(np.float32), ends), (graph.node_count,) * 2)
+        self._sizes = np.sqrt(overlap.names_across @ (self._joined @ overlap.names.sum(axis=1)) + 1)
+
+    def of(self, sources: Ints, link: int) -> Matrix:
+        """For each source and word, six measures of how often the word is met around the source's name."""
+        overlap, adjacency = self._overlap, self._graph.adjacency(link)
+        used = distinct(overlap.names[sources].indices)
+        names, holders = overlap.names[sources][:, used], overlap.words_across[used]
+        named = (overlap.names_across[used] @ self._joined @ overlap.names).toarray()
+        beside = (holders @ overlap.words).toarray()
+        beside[np.arange(len(used)), used] = 0
+        tables = [
+            names @ (named / self._sizes[used, None] / self._sizes),
+            names @ np.log1p((holders @ self._joined @ overlap.words).toarray()),
+            names @ np.log1p(beside),
+            *((rows @ overlap.words).log1p().toarray() for rows in (names @ holders @ adjacency, adjacency[sources])),
+            (self._joined[sources] @ overlap.words).log1p().toarray(),
+        ]
+        return np.stack(tables, 2, dtype=np.float32)
 
 
 def _numbers(text: str, stems: dict[str, int]) -> list[int]:

@@ -1,32 +1,21 @@
 """Weighs the clues of a shortlist against each other."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pyreason.arrays import Ints, expand_ranges, offsets
-from pyreason.learning.graph import Edges, Graph
-from pyreason.learning.model.clues import CLUE_COUNT, Clues
-from pyreason.learning.model.tensors import as_array, on_device
-from pyreason.learning.ranks import blocks_of
-from pyreason.learning.words import Matrix
-from pyreason.progress import progress_bar
+from pyreason.learning.model.clues import CLUE_COUNT, TOWERS_CLUE
+from pyreason.learning.model.examples import Batch, Example
+from pyreason.learning.model.tensors import on_device
 
 _WIDTH = 96
 _BATCH = 32
-
-
-class Examples(NamedTuple):
-    """Query `i` has the rows from `starts[i]` on. `answers` is its answer's place among them, or -1."""
-
-    clues: Matrix
-    starts: Ints
-    links: Ints
-    answers: Ints
+_FEWEST_STEPS = 40
+_SAMPLED_EXAMPLES = 2000
 
 
 class Ranker(nn.Module):
@@ -43,52 +32,44 @@ class Ranker(nn.Module):
         self.first = nn.Linear(CLUE_COUNT, _WIDTH)
         self.rest = nn.Sequential(nn.SiLU(), nn.Linear(_WIDTH, 48), nn.SiLU(), nn.Linear(48, 1))
         self.direct = nn.Linear(CLUE_COUNT, 1)
+        self.slopes = nn.Parameter(torch.zeros(link_count, CLUE_COUNT))
+        self.attending = nn.Linear(CLUE_COUNT, 2)
+        self.comparing = nn.Parameter(torch.zeros(2 * CLUE_COUNT, _WIDTH))
+        self.doubting = nn.Parameter(torch.zeros(_WIDTH + CLUE_COUNT + 1))
 
-    def standardise(self, clues: Matrix) -> None:
-        if len(clues):
+    def standardise(self, examples: Sequence[Example]) -> None:
+        sample = examples[:: len(examples) // _SAMPLED_EXAMPLES + 1]
+        if len(clues := np.concatenate([example.clues for example in sample], dtype=np.float32)):
             self.centre.copy_(on_device(clues.mean(axis=0)))
             self.spread.copy_(on_device(clues.std(axis=0).clip(0.1)))
 
-    def forward(self, clues: Tensor, links: Tensor) -> Tensor:
-        scaled = (clues - self.centre) / self.spread
-        return (self.rest(self.first(scaled) + 3 * self.shifts.index_select(0, links)) + self.direct(scaled))[:, 0] - 3
-
-    def losses(self, examples: Examples, random: np.random.Generator) -> Iterator[Tensor]:
-        order = random.permutation(len(examples.links))
-        for start in range(0, len(order), _BATCH):
-            queries = order[start : start + _BATCH]
-            yield functional.cross_entropy(self._logits(examples, queries), on_device(examples.answers[queries] + 1))
-
-    def mean_reciprocal_rank(self, examples: Examples) -> float:
-        total = 0.0
-        for queries in np.array_split(np.arange(len(examples.links)), len(examples.links) // 256 + 1):
-            logits, answers = as_array(self._logits(examples, queries)), examples.answers[queries]
-            own = logits[np.arange(len(queries)), answers + 1]
-            total += ((answers >= 0) / (logits[:, 1:] >= own[:, None]).sum(axis=1).clip(1)).sum()
-        return float(total / len(examples.links))
-
-    def _logits(self, examples: Examples, queries: Ints) -> Tensor:
+    def forward(self, batch: Batch) -> Tensor:
         """A row for each query: 0 for none of its shortlist, then the shortlist, then padding."""
-        firsts, counts = examples.starts[queries], np.diff(examples.starts)[queries]
-        owners, rows = expand_ranges(firsts, counts)
-        table = on_device(np.full((len(queries), counts.max() + 1), -np.inf, np.float32))
-        table[:, 0] = 0
-        logits = self(on_device(examples.clues[rows]), on_device(examples.links[queries[owners]]))
-        return table.index_put((on_device(owners), on_device(rows - firsts[owners] + 1)), logits)
+        scaled, is_padding = (batch.clues - self.centre) / self.spread, batch.is_padding[:, :, None]
+        attention = (self.attending(scaled) + 2 * scaled[:, :, TOWERS_CLUE, None]).masked_fill(is_padding, -1e4)
+        leaders = (attention.softmax(1).mT @ scaled).flatten(1)
+        shifts, slopes, offsets = (batch.doubts[:, None] * self.doubting).split([_WIDTH, CLUE_COUNT, 1], 1)
+        shifts = 3 * (shifts + self.shifts.index_select(0, batch.links)) + leaders @ self.comparing
+        slopes = slopes + 0.3 * self.slopes.index_select(0, batch.links) + self.direct.weight
+        logits = self.rest(self.first(scaled) + shifts[:, None]).float() + scaled @ slopes[:, :, None]
+        logits = logits.masked_fill(is_padding, -1e4)[:, :, 0] + offsets + self.direct.bias - 3
+        return functional.pad(logits, (1, 0))
 
+    def losses(self, examples: Sequence[Example], random: np.random.Generator) -> list[Callable[[], Tensor]]:
+        order = np.resize(random.permutation(len(examples)), max(len(examples), _FEWEST_STEPS * _BATCH))
+        batches = np.array_split(order, len(order) // _BATCH)
+        return [partial(self._loss, [examples[row] for row in rows.tolist()]) for rows in batches]
 
-def examples_of(clues: Clues, queries: Edges, known: Graph) -> Examples:
-    """A query's other known answers are left off its shortlist."""
-    tables, links, answers = [], [], []
-    with progress_bar("gathering clues", len(queries.links), "query") as bar:
-        for link, sources, rows, *_ in blocks_of(queries, known.node_count):
-            for source, (nodes, table, _) in zip(sources, clues.shortlists(sources, link), strict=True):
-                is_known = known.holds(Edges(np.full(len(nodes), source), np.full(len(nodes), link), nodes))
-                for target in queries.targets[rows[queries.sources[rows] == source]]:
-                    kept = ~is_known | (nodes == target)
-                    tables.append(table[kept])
-                    links.append(link)
-                    answers.append(np.append(np.flatnonzero(nodes[kept] == target), -1)[0])
-            bar.update(len(rows))
-    starts = offsets(np.array([len(table) for table in tables]))
-    return Examples(np.concatenate(tables), starts, np.array(links), np.array(answers))
+    def mean_reciprocal_rank(self, examples: Sequence[Example]) -> float:
+        total = 0.0
+        for start in range(0, len(examples), 256):
+            batch = Batch.of(examples[start : start + 256])
+            logits = self(batch._replace(doubts=torch.zeros_like(batch.doubts)))
+            ranks = (logits[:, 1:] >= logits.gather(1, batch.answers[:, None])).sum(1)
+            total += float(((batch.answers > 0) / ranks.clamp(1)).sum())
+        return total / len(examples)
+
+    def _loss(self, examples: Sequence[Example]) -> Tensor:
+        batch = Batch.of(examples)
+        losses = functional.cross_entropy(self(batch) + batch.head_starts, batch.answers, reduction="none")
+        return (losses / (1 + batch.doubts)).mean()

@@ -13,19 +13,20 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 from torch import Tensor
 
+from pyreason.devices import best_device, has_fast_bfloat16
 from pyreason.errors import InputError
 from pyreason.kb.replacing import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _KEY = "pyreason"
 
 
 def on_device(array: NDArray[Any]) -> Tensor:
-    return torch.as_tensor(np.ascontiguousarray(array), device=device())
+    return torch.as_tensor(np.ascontiguousarray(array), device=best_device())
 
 
 def as_array(tensor: Tensor) -> NDArray[Any]:
-    return tensor.detach().cpu().numpy()
+    return tensor.detach().float().cpu().numpy()
 
 
 def rows_of(tensor: Tensor, rows: NDArray[Any]) -> Tensor:
@@ -33,8 +34,19 @@ def rows_of(tensor: Tensor, rows: NDArray[Any]) -> Tensor:
     return tensor.index_select(0, on_device(rows))
 
 
-def device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
+def fast_type() -> torch.dtype:
+    return torch.bfloat16 if has_fast_bfloat16(best_device()) else torch.float32
+
+
+class Table:
+    """Vectors that are multiplied with many others, to two or three digits where that is faster."""
+
+    def __init__(self, vectors: NDArray[Any]) -> None:
+        self._vectors = on_device(vectors).to(fast_type())
+
+    def products(self, others: NDArray[Any]) -> NDArray[np.float32]:
+        """A row for each of `others`."""
+        return as_array(on_device(others).to(self._vectors.dtype) @ self._vectors.T)
 
 
 @contextmanager
@@ -74,7 +86,7 @@ def read_tensors(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Tensor
                 groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
     except (safetensors.SafetensorError, KeyError, ValueError) as error:
         raise InputError("it is cut short, damaged or not pyreason's; train again into a new folder", path) from error
-    if header["version"] != FORMAT_VERSION:
-        cause = f"it has format {header['version']}, and this pyreason reads {FORMAT_VERSION}"
-        raise InputError(f"{cause}; train again into a new folder", path)
+    if header["version"] > FORMAT_VERSION:
+        cause = f"it has format {header['version']}, and this pyreason reads up to {FORMAT_VERSION}"
+        raise InputError(f"{cause}; upgrade pyreason", path)
     return header, groups

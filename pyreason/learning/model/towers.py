@@ -1,53 +1,64 @@
-"""Tunes the encoder's vectors by contrast, so that a query's vector lies near those of its answers."""
+"""Tunes the encoders' vectors by contrast, so that a query's vector lies near those of its answers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pyreason.arrays import Floats, Ints
-from pyreason.learning.graph import Graph, Triples
-from pyreason.learning.model.tensors import as_array, on_device, rows_of
+from pyreason.arrays import Ints
+from pyreason.devices import best_device, mixed_precision
+from pyreason.learning.contrast import Gated
+from pyreason.learning.graph import Graph
+from pyreason.learning.model.features import SUMMARY_WIDTH, Features, Inputs
+from pyreason.learning.model.tensors import Table, as_array, on_device, rows_of
 from pyreason.learning.words import Matrix
 
-_BATCH = 512
+_BATCH = 1024
 _SMALL_BATCH = 128
 _FEWEST_STEPS = 80
 _LEAST_DEGREE = 4
 _MOST_REMEMBERED = 20_000
-_NODES_AT_ONCE = 8192
+_NODES_AT_ONCE = 2048
+_DROPOUT = 0.25
 
 
 class Towers(nn.Module):
-    """Nodes with several facts have a vector of their own on top of their words'; slot 0 stands for none."""
+    """Nodes with several facts have a vector of their own on top of their features'; slot 0 stands for none."""
 
-    def __init__(self, dimension: int, link_count: int, slot_count: int) -> None:
+    def __init__(self, dimension: int, read_width: int, link_count: int, slot_count: int, word_count: int) -> None:
         super().__init__()
+        self.joining = nn.Linear(read_width + 2 * SUMMARY_WIDTH + link_count, dimension, bias=False)
+        self.words = nn.Parameter(torch.zeros(word_count + 1, dimension))
         self.own = nn.Parameter(torch.zeros(slot_count + 1, dimension))
-        self.reading = nn.Sequential(nn.Linear(dimension, 512), nn.GELU(), nn.Linear(512, dimension))
-        self.widening = nn.Linear(dimension, 768)
-        self.narrowing = nn.Linear(768, dimension)
-        self.gates = nn.Parameter(torch.ones(link_count, 768))
-        self.shifts = nn.Parameter(torch.randn(link_count, 768) / 2)
+        self.reading = nn.Sequential(nn.Linear(dimension, 1024), nn.GELU(), nn.Linear(1024, dimension))
+        self.doubting = nn.Parameter(torch.zeros(dimension))
+        self.moving = Gated(dimension, 1536, dimension, link_count)
         self.keeps = nn.Parameter(torch.ones(link_count, dimension))
-        self.log_scale = nn.Parameter(torch.tensor(3.0))
+        self.log_scale = nn.Parameter(torch.tensor(2.5))
 
-    def nodes(self, vectors: Tensor, slots: Tensor) -> Tensor:
-        size = vectors.shape[1] ** 0.5
-        read = functional.dropout(vectors * size, 0.15, self.training)
+    def nodes(self, inputs: Inputs) -> Tensor:
+        """The constant factors set how fast each part learns."""
+        words = functional.embedding_bag(inputs.words, self.words, inputs.word_starts)
+        read, slots = inputs.encoded + 0.3 * self.joining(inputs.others) + 8 * words, inputs.slots
         if self.training:
-            # Words alone must do for nodes that were never seen.
+            read = read * ((torch.rand_like(read) > _DROPOUT) / (1 - _DROPOUT))
+            # The features alone must do for nodes that were never seen.
             slots = slots * (torch.rand(len(slots), device=slots.device) > 0.3)
         return functional.normalize(read + self.reading(read) + 5 * functional.embedding(slots, self.own, 0))
 
-    def queries(self, nodes: Tensor, links: Tensor) -> Tensor:
-        """A query's product with a node is the log of how much likelier it is as an answer than its degree says."""
+    def queries(self, nodes: Tensor, links: Tensor, doubts: Tensor | None = None) -> Tensor:
+        """A query's product with a node is the log of how much likelier it is as an answer than its degree says.
+
+        In training, it is told how poorly its answer is attested. Otherwise it asks for a well attested one.
+        """
         read = nodes * nodes.shape[1] ** 0.5
-        gates, shifts, keeps = (table.index_select(0, links) for table in (self.gates, self.shifts, self.keeps))
-        moved = self.narrowing(functional.gelu(self.widening(read) * gates + shifts))
-        return functional.normalize(read * keeps + moved) * self.log_scale.exp()
+        if doubts is not None:
+            read = read + 5 * doubts[:, None] * self.doubting
+        moved = read * self.keeps.index_select(0, links) + self.moving(read, links)
+        return functional.normalize(moved) * self.log_scale.exp()
 
 
 def remembered_nodes(graph: Graph) -> Ints:
@@ -57,38 +68,70 @@ def remembered_nodes(graph: Graph) -> Ints:
 
 
 class TunedSpace:
-    """All nodes, as some towers see them."""
+    """All nodes, as some towers see them. Their vectors stand side by side, so that a product is the mean of theirs."""
 
     @torch.no_grad()
-    def __init__(self, towers: Towers, vectors: Matrix, slots: Ints, graph: Graph) -> None:
-        self._towers = towers
-        parts = [slice(start, start + _NODES_AT_ONCE) for start in range(0, len(slots), _NODES_AT_ONCE)]
-        self.vectors: Matrix = np.vstack(
-            [as_array(towers.nodes(on_device(vectors[p]), on_device(slots[p]))) for p in parts]
-        )
+    def __init__(self, members: Sequence[Towers], features: Features, graph: Graph) -> None:
+        self._members, self._scale = members, len(members) ** 0.5
+        self.vectors: Matrix = np.empty((graph.node_count, sum(len(own.doubting) for own in members)), np.float32)
+        with mixed_precision(best_device()):
+            for nodes in np.split(np.arange(graph.node_count), range(_NODES_AT_ONCE, graph.node_count, _NODES_AT_ONCE)):
+                inputs = features.of(nodes, graph)
+                self.vectors[nodes] = as_array(torch.cat([own.nodes(inputs) for own in members], 1) / self._scale)
+        self.table = Table(self.vectors)
         self.priors = np.log(graph.degrees.clip(1)).astype(np.float32)
 
     @torch.no_grad()
     def queries(self, sources: Ints, link: int) -> Matrix:
-        return as_array(self._towers.queries(on_device(self.vectors[sources]), on_device(np.full(len(sources), link))))
+        parts = on_device(self.vectors[sources] * self._scale).chunk(len(self._members), 1)
+        links = on_device(np.full(len(sources), link))
+        with mixed_precision(best_device()):
+            moved = [own.queries(part, links) for own, part in zip(self._members, parts, strict=True)]
+        return as_array(torch.cat(moved, 1) / self._scale)
 
     def __call__(self, sources: Ints, link: int) -> Matrix:
-        scores = self.queries(sources, link) @ self.vectors.T
+        """Training says nothing about a source as its own answer, so that comes last."""
+        scores = self.table.products(self.queries(sources, link))
         scores += self.priors
+        scores[np.arange(len(sources)), sources] = -100
         return scores
 
 
-def contrastive_losses(
-    towers: Towers, vectors: Matrix, slots: Ints, facts: Triples, weights: Floats, random: np.random.Generator
-) -> Iterator[Tensor]:
-    """An epoch, in which each end of a fact must pick out the other among all the nodes of its batch."""
-    steps = max(len(weights) // _BATCH, min(_FEWEST_STEPS, len(weights) // 10))
-    order = np.resize(random.permutation(len(weights)), max(len(weights), steps * min(_SMALL_BATCH, len(weights))))
-    for rows in np.array_split(order, steps):
-        edges = facts.take(rows).both_ways()
+class Contrast:
+    """Each end of a fact must pick out the other among the nodes of its batch, whose facts are hidden from them all."""
+
+    def __init__(self, features: Features, graph: Graph, rows: Ints) -> None:
+        self._features, self._graph, self._rows = features, graph, rows
+        squares = graph.relative_trust.astype(np.float32) ** 2
+        self._weights, self._doubts = squares / squares.mean(), graph.doubts.astype(np.float32)
+
+    def __call__(self, towers: Towers, random: np.random.Generator) -> Sequence[Callable[[], Tensor]]:
+        count = len(self._rows)
+        steps = max(count // _BATCH, min(_FEWEST_STEPS, count // 10))
+        order = np.resize(random.permutation(self._rows), max(count, steps * min(_SMALL_BATCH, count // 8)))
+        return [partial(self._loss, towers, rows) for rows in np.array_split(order, steps)]
+
+    def _loss(self, towers: Towers, rows: Ints) -> Tensor:
+        graph, edges = self._graph, self._graph.facts.take(rows).both_ways()
         nodes, places, counts = np.unique(edges.sources, return_inverse=True, return_counts=True)
-        tuned = towers.nodes(on_device(vectors[nodes]), on_device(slots[nodes]))
-        queries = towers.queries(rows_of(tuned, places), on_device(edges.links))
+        tuned, answers, twice = (
+            towers.nodes(self._features.of(nodes, graph, rows)),
+            np.roll(places, len(rows)),
+            np.tile(rows, 2),
+        )
+        queries = towers.queries(rows_of(tuned, places), on_device(edges.links), on_device(self._doubts[twice]))
         logits = torch.addmm(on_device(np.log(counts, dtype=np.float32)), queries, tuned.T)
-        losses = functional.cross_entropy(logits, on_device(np.roll(places, len(rows))), reduction="none")
-        yield (losses * on_device(np.tile(weights[rows], 2).astype(np.float32))).mean()
+
+        # Neither a query's other answers nor its own source are wrong answers.
+        columns = np.full(graph.node_count, -1)
+        columns[nodes] = np.arange(len(nodes))
+        asked, stored = graph.leaving(edges.sources, edges.links)
+        asked, spared = (
+            np.append(asked, np.arange(len(places))),
+            np.append(columns[graph.edges.targets[stored]], places),
+        )
+        kept = (spared >= 0) & (spared != answers[asked])
+        with torch.no_grad():
+            logits[on_device(asked[kept]), on_device(spared[kept])] = -1e4
+        losses = functional.cross_entropy(logits, on_device(answers), reduction="none")
+        return (losses * on_device(self._weights[twice])).mean()
