@@ -1,59 +1,96 @@
-"""Accuracy on each multiple-choice task beside its controls, and the ablations on SWAG."""
+"""Accuracy on each multiple-choice task beside its controls, with the papers' scoring and the ablations."""
 
+import random
 import shutil
 import time
 
+import numpy as np
 from inputs import atomic_kb, conceptnet_kb
 from measuring import PYREASON, parse_arguments, run_command
 
 from pyreason import ChoiceSettings, Reasoner
+from pyreason.abduction.encoders import Encoders
 from pyreason.abduction.settings import MAX_DEPTH
-from pyreason.evaluation.question_answering import evaluate_questions
+from pyreason.evaluation.question_answering import credit_of, evaluate_questions
 from pyreason.evaluation.question_files import read_questions
 
-GENERATOR_FACTS = 640
 HELD_OUT = 2000
 """The last rows of CommonsenseQA's train file, on which nothing was tuned."""
+HELLASWAG_SAMPLE = 1000
+NO_LINKS, NO_DEPENDENCIES, PAPER = {"links": False}, {"dependencies": False}, {"scoring": "paper"}
 
 
 def book_kb(arguments):
     folder = arguments.work / "conceptnet-with-book"
     if not folder.exists():
-        shutil.copytree(conceptnet_kb(arguments), folder)
-    run_command(PYREASON, "kb", "import", arguments.data / "tasks/openbookqa/openbook.txt", "--kb", folder)
+        fresh = shutil.copytree(conceptnet_kb(arguments), folder.with_suffix(".new"), dirs_exist_ok=True)
+        run_command(PYREASON, "kb", "import", arguments.data / "tasks/openbookqa/openbook.txt", "--kb", fresh)
+        fresh.rename(folder)
     return folder
 
 
-def show(title, kb, questions, **settings):
-    wall, cpu = time.perf_counter(), time.process_time()
-    chooser = Reasoner(kb=kb).chooser(ChoiceSettings(**settings))
+def generator(arguments):
+    folder = arguments.work / "generator"
+    if not folder.exists():
+        print(run_command(PYREASON, "train-generator", "--kb", atomic_kb(arguments), "-o", folder).stdout)
+    return str(folder)
+
+
+def show(title, ranks, questions):
+    accuracy = credit_of(ranks, [question.label for question in questions]).mean()
+    print(f"{accuracy:6.1%}  {title}", flush=True)
+
+
+def show_default(title, reasoner, questions):
+    start, chooser = time.process_time(), reasoner.chooser()
     report = evaluate_questions(chooser, questions)
-    seconds = f"{time.perf_counter() - wall:.0f} s, {time.process_time() - cpu:.0f} s of CPU"
-    print(f"## {title} {settings or ''} ({seconds})\n{report}\n", flush=True)
+    print(f"\n## {title} ({time.process_time() - start:.0f} s of CPU)\n{report}", flush=True)
+    return chooser, report
+
+
+def show_variants(reasoner, default, questions, variants):
+    """They share the vectors of the texts wherever they share the encoders."""
+    for settings in variants:
+        chooser = reasoner.chooser(ChoiceSettings(**settings))
+        if chooser.texts.encoder.name == default.texts.encoder.name:
+            texts = default.texts if settings.get("scoring") else default.encoders.texts
+            chooser.encoders = Encoders(default.texts, texts)
+        show(settings, chooser.ranks(questions), questions)
+        if settings == PAPER:
+            show(f"{chooser.texts.encoder.name} alone", [-own for own in chooser.cosines(questions)], questions)
+
+
+def show_task(title, reasoner, questions, *variants):
+    show_variants(reasoner, show_default(title, reasoner, questions)[0], questions, variants)
+
+
+def show_hellaswag(reasoner, questions):
+    """On a sample, also the larger encoder alone on all questions, though the method spares it the passages."""
+    chooser, report = show_default("HellaSwag", reasoner, questions)
+    rows = random.Random(0).sample(range(len(questions)), HELLASWAG_SAMPLE)
+    sample, larger = [questions[row] for row in rows], chooser.encoders.texts
+    print(f"On {len(sample):,} of them:\n{np.mean(report.credit[rows]):6.1%}  the default")
+    show_variants(reasoner, chooser, sample, [PAPER])
+    show(f"{larger.encoder.name} alone", [-own for own in Encoders(larger, larger).similarities(sample)], sample)
 
 
 def main():
     arguments = parse_arguments(__doc__)
-    tasks, conceptnet = arguments.data / "tasks", conceptnet_kb(arguments)
-    openbook, swag = (read_questions(tasks / name) for name in ("openbookqa/dev.jsonl", "swag/val_first500.jsonl"))
-    commonsense = read_questions(tasks / "commonsenseqa/train_rand_split.jsonl.gz")[-HELD_OUT:]
-    social = read_questions(tasks / "socialiqa/dev.jsonl")
-    for settings in ({}, {"scoring": "paper"}):
-        show("OpenBookQA", conceptnet, openbook, **settings)
-        show("SWAG", conceptnet, swag, **settings)
-        show("CommonsenseQA", conceptnet, commonsense, **settings)
-        show("SocialIQA", atomic_kb(arguments), social, **settings)
-    show("OpenBookQA with its book", book_kb(arguments), openbook)
-    show("CommonsenseQA", conceptnet, commonsense, links=False)
-    generator = arguments.work / "generator"
-    run_command(PYREASON, "train-generator", "--kb", atomic_kb(arguments), "-o", generator, "--facts", GENERATOR_FACTS)
-    show("SocialIQA", atomic_kb(arguments), social, generator=str(generator))
-    show("HellaSwag", conceptnet, read_questions(tasks / "hellaswag/hellaswag_val.jsonl.gz"))
-    for scoring in ("default", "paper"):
-        for depth in range(MAX_DEPTH + 1):
-            show("SWAG", conceptnet, swag, scoring=scoring, depth=depth)
-        show("SWAG", conceptnet, swag, scoring=scoring, dependencies=False)
-    show("SWAG", conceptnet, swag, links=False)
+    conceptnet, atomic = Reasoner(kb=conceptnet_kb(arguments)), Reasoner(kb=atomic_kb(arguments))
+
+    def read(name):
+        return read_questions(arguments.data / "tasks" / name)
+
+    show_task("OpenBookQA", conceptnet, read("openbookqa/dev.jsonl"), PAPER, NO_LINKS)
+    show_task("OpenBookQA with its book", Reasoner(kb=book_kb(arguments)), read("openbookqa/dev.jsonl"))
+    commonsense = read("commonsenseqa/train_rand_split.jsonl.gz")[-HELD_OUT:]
+    show_task("CommonsenseQA", conceptnet, commonsense, PAPER, {"depth": 0}, NO_LINKS)
+    ablations = [*({"depth": depth} for depth in range(MAX_DEPTH + 1) if depth != 1), NO_DEPENDENCIES]
+    swag = [*ablations, NO_LINKS, PAPER, *(PAPER | own for own in ablations)]
+    show_task("SWAG", conceptnet, read("swag/val_first500.jsonl"), *swag)
+    social = [PAPER, {"depth": 0}, {"depth": 2}, NO_DEPENDENCIES, NO_LINKS, {"generator": generator(arguments)}]
+    show_task("SocialIQA", atomic, read("socialiqa/dev.jsonl"), *social)
+    show_hellaswag(conceptnet, read("hellaswag/hellaswag_val.jsonl.gz"))
 
 
 if __name__ == "__main__":

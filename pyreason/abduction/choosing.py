@@ -11,6 +11,7 @@ from pyreason.abduction.events import SOCIAL_RELATIONS
 from pyreason.abduction.interpretations import Interpreter
 from pyreason.abduction.questions import Question
 from pyreason.abduction.settings import ChoiceSettings, Method
+from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats
 from pyreason.engine.theory import Theory
 from pyreason.errors import InputError
@@ -30,10 +31,14 @@ class Chooser:
         if settings.generator is not None and self.method != "chain":
             raise InputError("only the method chain takes a generator")
         self.encoders = encoders_for(self.method, settings, theory.matches.neighbours.resources)
-        self.texts = self.encoders.nodes
         self._theory = theory
         self._settings = settings
         self._lock = threading.Lock()
+
+    @property
+    def texts(self) -> Texts:
+        """By the encoder of the knowledge base's nodes."""
+        return self.encoders.nodes
 
     def choose(self, context: str, choices: Iterable[str], question: str = "") -> Decision:
         if isinstance(choices, str):

@@ -53,7 +53,8 @@ def trained_towers(facts: Triples, relation_count: int, directions: Matrix) -> T
 
     def loss() -> Tensor:
         rows = random.integers(len(facts.heads), size=size // 2)
-        siblings = random.integers(*(facts.heads.searchsorted(facts.heads[rows], side) for side in ("left", "right")))
+        own = facts.heads[rows]
+        siblings = random.integers(facts.heads.searchsorted(own), facts.heads.searchsorted(own, "right"))
         heads, relations, tails = facts.take(np.concatenate([rows, siblings]))
         events, links = noisy(heads, 1), torch.from_numpy(relations).long()
         # A story says more than an event of the knowledge base does, so another is mixed in.
