@@ -1,5 +1,7 @@
 """The knowledge bases that benchmarks run on, built once and kept in the work folder."""
 
+import shutil
+
 import numpy as np
 from measuring import PYREASON, run_command
 
@@ -15,6 +17,15 @@ def conceptnet_kb(arguments):
     """About 377,000 facts of ConceptNet."""
     patterns = ["conceptnet100k/train*", "conceptnet5_weighted/*", "conceptnet5_subgraph/*"]
     return _imported(arguments, "conceptnet", lambda: _data_files(arguments, patterns))
+
+
+def book_kb(arguments):
+    """The ConceptNet KB with OpenBookQA's 1,326 sentences."""
+    folder = arguments.work / "conceptnet-with-book"
+    if not folder.exists():
+        shutil.copytree(conceptnet_kb(arguments), folder)
+    run_command(PYREASON, "kb", "import", arguments.data / "tasks/openbookqa/openbook.txt", "--kb", folder)
+    return folder
 
 
 def atomic_kb(arguments):
