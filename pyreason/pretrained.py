@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub
 import transformers
@@ -28,6 +29,18 @@ def loading(name: str, role: str) -> Iterator[bool]:
             "Check the name, and connect to the network once to download it. "
             "Or copy the model's folder to this machine, and give its path in place of the name."
         ) from error
+
+
+def token_encoder(name: str, role: str) -> tuple[Any, Any]:
+    """The tokenizer and the model. No code of the model's own is run."""
+    with loading(name, role) as is_local:
+        source: dict[str, Any] = {"local_files_only": is_local, "trust_remote_code": False}
+        # On a CPU, plain attention trains half as fast again as the fused kind.
+        model = transformers.AutoModel.from_pretrained(name, dtype="float32", attn_implementation="eager", **source)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
+    if model.config.is_encoder_decoder:
+        raise SetupError(f"{name} is a sequence-to-sequence model; name an encoder, such as BERT")
+    return tokenizer, model
 
 
 def _is_hub_reachable(name: str) -> bool:

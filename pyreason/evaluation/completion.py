@@ -54,7 +54,7 @@ class CompletionTest:
         with self._threads.limit(limits=1, user_api="blas"):
             ranks, firsts = block_ranks(self._scorer, block, known)
             controls = [block_ranks(control, block, known)[0] for control in self._controls.values()]
-        proofs = [] if self._prover is None else self._prover(block.sources, block.link)[block.places, firsts]
+        proofs = 0 if self._prover is None else self._prover(block.sources, block.link)[block.places, firsts]
         return Ranked(number, np.stack([ranks, *controls]), int(np.count_nonzero(proofs)))
 
     def report(self, results: Iterable[Ranked]) -> CompletionReport:

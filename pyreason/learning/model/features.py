@@ -68,8 +68,8 @@ class Features:
         scaled, words = self._scaled[on_device(nodes)], self._words[nodes]
         context = on_device(self._context(nodes, graph, hidden_facts)).to(scaled.dtype)
         others = torch.cat([scaled[:, self._dimension :], context], 1)
-        bags = (on_device(column.astype(np.int64)) for column in (words.indices, words.indptr[:-1]))
-        return Inputs(scaled[:, : self._dimension].float(), others, *bags, on_device(self._slots[nodes]))
+        members, starts = (on_device(column.astype(np.int64)) for column in (words.indices, words.indptr[:-1]))
+        return Inputs(scaled[:, : self._dimension].float(), others, members, starts, on_device(self._slots[nodes]))
 
     def _context(self, nodes: Ints, graph: Graph, hidden_facts: Ints | None) -> Matrix:
         """The damped means of a node's tails and of its heads, and how many edges it has of each link."""

@@ -55,7 +55,8 @@ class Reader:
         for length in np.unique(lengths[lengths > 0]).tolist():
             rows = np.flatnonzero(lengths == length)
             for batch in np.array_split(rows, -(-len(rows) * length // _TOKENS_AT_ONCE)):
-                layers = network(on_device(np.array([tokens[row] for row in batch]))).hidden_states
+                own = on_device(np.array([tokens[row] for row in batch]))
+                layers = network(own, output_hidden_states=True).hidden_states
                 means = [layer.float().mean(1) for layer in (layers[(len(layers) + 1) // 2], layers[-1])]
                 vectors[batch] = rounded(as_array(torch.stack(means, 1)))
         return {"vectors": vectors}
@@ -70,17 +71,9 @@ class Reader:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any, str]:
-        """No code of the model's own is run."""
-        import transformers
+        from pyreason.pretrained import token_encoder
 
-        from pyreason.pretrained import loading
-
-        with loading(self.name, "reader") as is_local:
-            source = {"local_files_only": is_local, "trust_remote_code": False}
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self.name, **source)
-            network = transformers.AutoModel.from_pretrained(
-                self.name, dtype=torch.float32, output_hidden_states=True, **source
-            )
+        tokenizer, network = token_encoder(self.name, "reader")
         digest = sha256()
         for name, tensor in network.named_parameters():
             # A pooler that the model's files lack is filled at random.
