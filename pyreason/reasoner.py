@@ -288,15 +288,12 @@ class Reasoner:
         self,
         classes: "Classes | ClassSource",
         settings: ChoiceSettings = ChoiceSettings(),  # noqa: B008
-        encoder: str | None = None,
     ) -> "Classifier":
         """Classifies texts, or pairs, by abduction. `classes` is a stock set, a file, or wordings by name."""
         from pyreason.abduction.classifying import Classifier
         from pyreason.abduction.hypotheses import Classes
 
-        return Classifier(
-            self._theory, classes if isinstance(classes, Classes) else Classes(classes), settings, encoder
-        )
+        return Classifier(self._theory, classes if isinstance(classes, Classes) else Classes(classes), settings)
 
     def comparer(self, settings: ChoiceSettings = ChoiceSettings()) -> "Comparer":  # noqa: B008
         """Scores the similarity of two sentences by abduction."""

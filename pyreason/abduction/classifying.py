@@ -34,11 +34,11 @@ _PASSAGE_WORDS = 64
 class Classifier(Judge):
     """Make one with `Reasoner.classifier`."""
 
-    def __init__(self, theory: Theory, classes: Classes, settings: ChoiceSettings, encoder: str | None) -> None:
+    def __init__(self, theory: Theory, classes: Classes, settings: ChoiceSettings) -> None:
         usual = theory.sources.matching.encoder
         if usual == DEFAULT_ENCODER and classes.form == "statements":
             usual = STATEMENT_ENCODER
-        super().__init__(theory, settings, classes.names, encoder or usual)
+        super().__init__(theory, settings, classes.names, usual)
         self.classes = classes
         self._wordings = list(self.classes.wordings.values())
 

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 _OPEN = frozenset({"what", "which"})
 _ASKING = _OPEN | {"who", "whom", "whose", "where", "when", "why", "how"}
 _CARRIERS = frozenset({"name", "kind", "type", "sort", "one", "brand", "species", "breed", "part"})
+_FINITE = frozenset({"VBZ", "VBD", "VBP", "MD"})
 _NOUNS = frozenset({"NOUN", "PROPN"})
 
 
@@ -47,7 +48,9 @@ def _for_noun(tokens: Sequence["Token"]) -> str | None:
         is_modifier = token.dep_ in ("compound", "nmod", "poss") and following is not None
         carries = token.lemma_.lower() in _CARRIERS and following is not None and following.lower_ == "of"
         is_asked_owner = token is tokens[0] and following is not None and following.tag_ == "POS"
-        if token.pos_ in _NOUNS and (is_asked_owner or not (goes_on or is_modifier or carries)):
+        # The tagger takes some nouns, such as `mammal`, for adjectives.
+        is_noun = token.pos_ in _NOUNS or (token.tag_ == "JJ" and (following is None or following.tag_ in _FINITE))
+        if is_noun and (is_asked_owner or not (goes_on or is_modifier or carries)):
             return f"what {token.lemma_.lower()}?"
     return None
 

@@ -3,7 +3,6 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -19,13 +18,13 @@ from pyreason.abduction.links import Linker
 from pyreason.abduction.parsing import Parser
 from pyreason.abduction.questions import Question
 from pyreason.abduction.settings import ChoiceSettings
-from pyreason.abduction.texts import Texts
+from pyreason.abduction.texts import TextVectors
 from pyreason.arrays import Floats
 from pyreason.engine.theory import Theory
 from pyreason.errors import InputError
 from pyreason.language.program import Template
 from pyreason.language.terms import Compound, Var
-from pyreason.matching.resources import Resources
+from pyreason.matching.encoder import Encoder
 from pyreason.proofs.proof import Step
 
 if TYPE_CHECKING:
@@ -33,8 +32,6 @@ if TYPE_CHECKING:
 
 _BLOCK = 256
 _SHOWN = 70
-_USUAL_SPREAD = 0.2225
-"""Of the default encoder's cosines on the probe pairs."""
 _WORDINGS = (
     ("like_wordings", "XC", "“{X}” resembles the wordings of “{C}”"),
     ("new_name", "X", "the name “{X}” is in only one of the texts"),
@@ -57,7 +54,7 @@ class Judge(ABC):
         if settings.method == "chain" or settings.scoring != "default" or settings.generator is not None:
             raise InputError("the method chain, the paper's scoring and generators are for multiple choice only")
         self.names = names
-        self.texts = Texts(Resources(theory.kb, replace(theory.sources.matching, encoder=encoder)))
+        self.texts = TextVectors(Encoder(settings.text_encoder or encoder))
         self.parser = Parser()
         self._theory = theory
         self._settings = settings
@@ -84,10 +81,8 @@ class Judge(ABC):
     def interpret(self, examples: Sequence[Example]) -> list[list[Interpretation]]: ...
 
     def cosines(self, lefts: Sequence[str], rights: Sequence[str]) -> Floats:
-        """Of each with each, on the default encoder's scale, so that one set of weights serves every encoder."""
-        probes = self.texts.encoder.probe_cosines
-        found = self.texts.of(lefts).astype(np.float64) @ self.texts.of(rights).T
-        return 1 - (1 - found) * round(_USUAL_SPREAD / float(np.std(probes)), 2)
+        """Of each with each."""
+        return self.texts.on_usual_scale(self.texts.of(lefts).astype(np.float64) @ self.texts.of(rights).T)
 
     def mentions(self, doc: "Doc") -> Mentions:
         return self._finder.mentions(doc)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from pyreason.abduction.hypotheses import STOCK_CLASSES, ClassSource, grouped
 from pyreason.abduction.settings import ChoiceSettings
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def class_options(command: Command) -> Command:
-    """Add --classes and --class, which reach the command as `classes`, with `encoder` if the user has named one."""
+    """Add --classes and --class, which reach the command as `classes`."""
 
     @click.option(
         "--classes", "table", metavar="FILE", help=f"A table of classes and wordings, or {', '.join(STOCK_CLASSES)}."
@@ -28,10 +27,8 @@ def class_options(command: Command) -> Command:
     def with_classes(*, table: str | None, worded: tuple[str, ...], **others: Any) -> None:
         if table is not None and worded:
             raise click.UsageError("give --classes or --class, not both")
-        context = click.get_current_context()
-        is_named = context.get_parameter_source("encoder") is ParameterSource.COMMANDLINE
         classes = grouped(text.partition("=")[::2] for text in worded) if worded else table
-        command(classes=classes, encoder=context.params["encoder"] if is_named else None, **others)
+        command(classes=classes, **others)
 
     return with_classes
 
@@ -48,7 +45,6 @@ def classify(
     text_pair: str,
     reasoner: "Reasoner",
     classes: ClassSource | None,
-    encoder: str | None,
     settings: ChoiceSettings,
     output_format: str,
     output: Path | None,
@@ -56,7 +52,7 @@ def classify(
     """Pick the class whose wordings explain TEXT, or a pair of texts, best, and show why."""
     if classes is None:
         raise click.UsageError(f"give each class with --class, or --classes with a file or {', '.join(STOCK_CLASSES)}")
-    decision = reasoner.classifier(classes, settings, encoder).classify(text, text_pair)
+    decision = reasoner.classifier(classes, settings).classify(text, text_pair)
     show(decision, decision.verdict(), output_format, output)
 
 

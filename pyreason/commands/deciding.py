@@ -20,9 +20,10 @@ def linking_options(command: Command) -> Command:
         "--depth", type=click.IntRange(0, MAX_DEPTH), default=1, help="The most cues in a link.  [default: 1]"
     )
     @click.option("--links/--no-links", default=True, help="Without links, the knowledge base does not count.")
+    @click.option("--text-encoder", metavar="MODEL", help="The encoder that reads the texts.  [default: by the task]")
     @functools.wraps(command)
-    def with_settings(*, depth: int, links: bool, **others: Any) -> None:
-        command(settings=ChoiceSettings(depth=depth, links=links), **others)
+    def with_settings(*, depth: int, links: bool, text_encoder: str | None, **others: Any) -> None:
+        command(settings=ChoiceSettings(depth=depth, links=links, text_encoder=text_encoder), **others)
 
     return with_settings
 

@@ -35,7 +35,6 @@ def classify(
     student: Path | None,
     reasoner: "Reasoner",
     classes: ClassSource | None,
-    encoder: str | None,
     settings: ChoiceSettings,
     workers: "Workers",
     output_format: str,
@@ -43,9 +42,7 @@ def classify(
     """Classify the texts in FILE, and report the accuracy beside its controls."""
     from pyreason.evaluation.classification import evaluate_classes
 
-    report = evaluate_classes(
-        reasoner, file, classes, settings=settings, encoder=encoder, student=student, workers=workers
-    )
+    report = evaluate_classes(reasoner, file, classes, settings=settings, student=student, workers=workers)
     click.echo(json.dumps(report.as_dict()) if output_format == "json" else report)
 
 

@@ -42,12 +42,11 @@ def label(
     overwrite: bool,
     reasoner: "Reasoner",
     classes: ClassSource | None,
-    encoder: str | None,
     settings: ChoiceSettings,
     workers: "Workers",
 ) -> None:
     """Write the reasoner's energies and soft labels for the rows of FILE. Run it again to resume."""
     from pyreason.distill.teachers import LabelSettings
 
-    own = LabelSettings(task, classes, encoder, settings, temperature, interpretations)
+    own = LabelSettings(task, classes, settings, temperature, interpretations)
     click.echo(reasoner.label(file, output, own, workers=workers, overwrite=overwrite), err=True)

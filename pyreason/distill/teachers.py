@@ -16,7 +16,7 @@ from pyreason.distill.label_file import Provenance, Task, item_record
 from pyreason.errors import InputError
 from pyreason.evaluation.example_files import ExampleFile
 from pyreason.evaluation.question_files import read_questions
-from pyreason.recipes import digest, portable_name
+from pyreason.recipes import digest, portable_name, portable_settings
 from pyreason.workers import Portable
 
 if TYPE_CHECKING:
@@ -28,11 +28,10 @@ _HOW_TO_SAY = "to classify its rows, give --classes or --class; to compare pairs
 
 @dataclass(frozen=True)
 class LabelSettings:
-    """`task=None` goes by `classes`, or else by the rows. `classes` and `encoder` are as in `Reasoner.classifier`."""
+    """`task=None` goes by `classes`, or else by the rows. `classes` are as in `Reasoner.classifier`."""
 
     task: Task | None = None
     classes: ClassSource | None = None
-    encoder: str | None = None
     choosing: ChoiceSettings = ChoiceSettings()  # noqa: RUF009
     temperature: float = 1.0
     interpretations: bool = False
@@ -55,13 +54,12 @@ class Lesson(NamedTuple):
 
 
 def lesson(reasoner: "Reasoner", rows: Rows, settings: LabelSettings) -> Lesson:
-    items: Sequence[Any]
-    items, settings = (
-        _from_file(Path(rows), settings) if isinstance(rows, str | os.PathLike) else (list(rows), settings)
-    )
+    if isinstance(rows, str | os.PathLike):
+        items, settings = _from_file(Path(rows), settings)
+    else:
+        items = list[Question | Example](rows)
     task, recipe = _task(items, settings), reasoner.recipe
-    generator = settings.choosing.generator
-    choosing = replace(settings.choosing, generator=generator and portable_name(generator))
+    choosing = portable_settings(settings.choosing)
     digests = {"input": digest([item_record(item) for item in items])} | recipe.digests
     teacher: Portable[Any]
     names: tuple[str, ...] = ()
@@ -71,15 +69,13 @@ def lesson(reasoner: "Reasoner", rows: Rows, settings: LabelSettings) -> Lesson:
         teacher, names = Portable(partial(reasoner.comparer, choosing)), SIMILARITY_CLASSES
     else:
         classes = Classes(settings.classes)
-        encoder = settings.encoder and portable_name(settings.encoder)
-        teacher, names = Portable(partial(reasoner.classifier, classes, choosing, encoder)), classes.names
+        teacher, names = Portable(partial(reasoner.classifier, classes, choosing)), classes.names
         digests["wordings"] = digest(classes.wordings)
     if task != "choice":
         teacher.value.check(items)
-    own = asdict(choosing) | {
-        "method": teacher.value.method,
-        "encoder": portable_name(teacher.value.texts.encoder.name),
-    }
+    nodes, texts = teacher.value.encoders if task == "choice" else [teacher.value.texts] * 2
+    own = asdict(choosing) | {"method": teacher.value.method}
+    own |= {"text_encoder": portable_name(texts.encoder.name), "encoder": portable_name(nodes.encoder.name)}
     own |= {"temperature": settings.temperature, "interpretations": settings.interpretations}
     return Lesson(teacher, items, Provenance(task, names, recipe.kb, recipe.rules, own, digests, len(items)))
 

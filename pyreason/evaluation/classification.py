@@ -14,7 +14,7 @@ from pyreason.errors import InputError
 from pyreason.evaluation.example_files import ExampleFile
 from pyreason.evaluation.judged import judged, labelled, student_for
 from pyreason.evaluation.question_answering import STUDENT_BLOCK, QuestionReport, credit_of
-from pyreason.recipes import portable_name
+from pyreason.recipes import portable_settings
 from pyreason.workers import Portable, Workers, gathered, row_blocks
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ def evaluate_classes(
     classes: ClassSource | None = None,
     *,
     settings: ChoiceSettings = ChoiceSettings(),  # noqa: B008
-    encoder: str | None = None,
     student: str | os.PathLike[str] | None = None,
     workers: Workers = Workers(),  # noqa: B008
 ) -> QuestionReport:
@@ -50,7 +49,7 @@ def evaluate_classes(
         if set(worded.names) != set(names):
             raise InputError(f"the student's classes are {', '.join(names)}, not {', '.join(worded.names)}")
         worded = Classes({name: worded.wordings[name] for name in names})
-        judge = Portable(partial(reasoner.classifier, worded, settings, encoder and portable_name(encoder)))
+        judge = Portable(partial(reasoner.classifier, worded, portable_settings(settings)))
         own, ranks["encoder_alone"] = judged(judge, examples, workers, only_encoder=pupil is not None)
     if pupil is not None:
         blocks = row_blocks([(example.text, example.text_pair) for example in examples], STUDENT_BLOCK)

@@ -18,6 +18,7 @@ from pyreason.errors import InputError
 from pyreason.evaluation.example_files import ExampleFile
 from pyreason.evaluation.judged import judged, labelled, student_for
 from pyreason.evaluation.question_answering import Z_95
+from pyreason.recipes import portable_settings
 from pyreason.workers import Portable, Workers
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def evaluate_similarity(
     if not np.ptp(gold):
         raise InputError("all its scores are the same, so there is nothing to correlate", file)
     pupil = None if student is None else student_for(student, "similarity", workers.scheduler)
-    judge = Portable(partial(reasoner.comparer, settings))
+    judge = Portable(partial(reasoner.comparer, portable_settings(settings)))
     own, alone = (-np.array(found)[:, -1] for found in judged(judge, examples, workers, only_encoder=pupil is not None))
     if pupil is not None:
         own = np.array(pupil.similarities([(row.text, row.text_pair) for row in examples]), np.float64)
