@@ -12,7 +12,7 @@ from concurrent.futures import CancelledError, Executor, Future, ProcessPoolExec
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any, Generic, TypeVar
 
 from pyreason.errors import InputError, OverBudget, SetupError
@@ -106,14 +106,20 @@ def _in_order(
 
 def _on_one_thread(run: Callable[[Block], Result], block: Block) -> Result:
     """Sums are rounded differently on another number of threads."""
-    from threadpoolctl import threadpool_limits
-
     with ExitStack() as limits:
         if torch := sys.modules.get("torch"):
             limits.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(1)
-        limits.enter_context(threadpool_limits(1))
+        limits.enter_context(_thread_pools(len(sys.modules)).limit(limits=1))
         return run(block)
+
+
+@lru_cache(1)
+def _thread_pools(module_count: int) -> Any:
+    """Finding them takes longer than a small block, and only an import adds one."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _has_used_gpu() -> bool:
