@@ -1,5 +1,6 @@
 """The teacher and its student on STS-B, SST-2, IMDB, TREC-6 and RTE, beside controls. No gold label is learned from."""
 
+import json
 import random
 import tarfile
 import time
@@ -10,11 +11,13 @@ from measuring import parse_arguments
 
 from pyreason import LabelSettings, Reasoner, StudentSettings, Workers, train_student
 from pyreason.evaluation.classification import evaluate_classes
-from pyreason.evaluation.example_files import ExampleFile
+from pyreason.evaluation.example_files import ExampleFile, read_examples
 from pyreason.evaluation.similarity import evaluate_similarity
 
 # One process, so that its CPU time is all of the work's.
 ONE = Workers(1)
+MPNET = "sentence-transformers/all-mpnet-base-v2"
+TESTED_REVIEWS, TIMED_ROWS = 2000, 128
 
 
 class Task(NamedTuple):
@@ -27,10 +30,10 @@ class Task(NamedTuple):
 
 TASKS = (
     Task("STS-B", "stsb/sts-train.csv", "stsb/sts-dev.csv", 4000),
-    Task("SST-2", "sst2/train.tsv.gz", "sst2/dev.tsv", 8000),
-    Task("IMDB", "aclImdb/train", "aclImdb/test", 2000),
+    Task("SST-2", "sst2/train.tsv.gz", "sst2/dev.tsv", 8000, StudentSettings(encoder=MPNET, confident=0.6)),
+    Task("IMDB", "aclImdb/train", "aclImdb/test", 2000, StudentSettings(confident=0.6)),
     Task("TREC-6", "trec/train_5500.label", "trec/TREC_10.label", 4500),
-    Task("RTE", "rte/train.tsv", "rte/dev.tsv", 2490),
+    Task("RTE", "rte/train.tsv", "rte/dev.tsv", 2490, StudentSettings(epochs=3, temperature=1)),
 )
 
 
@@ -59,12 +62,35 @@ def labels_for(task, reasoner, arguments):
     return output
 
 
+def tested_file(task, arguments):
+    if task.name != "IMDB":
+        return located(arguments, task.test)
+    rows = random.Random(0).sample(read_examples(located(arguments, task.test)), TESTED_REVIEWS)
+    path = arguments.work / "imdb-test.jsonl"
+    path.write_text("".join(json.dumps({"text": row.text, "label": row.label}) + "\n" for row in rows))
+    return path
+
+
+def rows_a_second(answer, examples):
+    """Once loaded, on rows that it has not seen."""
+    rows = random.Random(0).sample(examples, 2 * TIMED_ROWS)
+    list(answer(rows[TIMED_ROWS : TIMED_ROWS + 16]))
+    start = time.process_time()
+    list(answer(rows[:TIMED_ROWS]))
+    return TIMED_ROWS / (time.process_time() - start)
+
+
 def measure(task, reasoner, arguments):
-    test, folder = located(arguments, task.test), arguments.work / f"{task.name}-student"
-    evaluate = evaluate_similarity if task.name == "STS-B" else evaluate_classes
+    test, folder = tested_file(task, arguments), arguments.work / f"{task.name}-student"
+    table = ExampleFile(test)
+    evaluate = evaluate_classes if table.stock else evaluate_similarity
     print(timed(f"{task.name}, teacher", evaluate, reasoner, test, workers=ONE))
-    timed(f"{task.name}, distilling", train_student, labels_for(task, reasoner, arguments), folder, task.student)
+    labels = labels_for(task, reasoner, arguments)
+    student = timed(f"{task.name}, distilling", train_student, labels, folder, task.student)
     print(timed(f"{task.name}, student", evaluate, reasoner, test, student=folder, workers=ONE))
+    teacher = reasoner.classifier(table.stock) if table.stock else reasoner.comparer()
+    speeds = (rows_a_second(answer, table.examples) for answer in (teacher.decide, student.predict))
+    print("Rows a CPU second: teacher {:.0f}, student {:.0f}\n".format(*speeds), flush=True)
 
 
 def main():
