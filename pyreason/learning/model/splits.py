@@ -36,7 +36,7 @@ def split_of(
     held_out = None if valid is None else read_held_out(kb, valid, (), columns)
     nodes = Nodes(kb) if held_out is None else held_out.nodes
     graph = Graph.of(kb, len(nodes))
-    count = min(_MOST_VALIDATING, size // 2) if held_out is None else 0
+    count = min(_MOST_VALIDATING, len(kb) // 16) if held_out is None else 0
     best = random.permutation(
         shuffled[np.argsort(-graph.trust[shuffled], kind="stable")][: count + max(3, members) * size]
     )

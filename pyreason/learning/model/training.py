@@ -1,7 +1,6 @@
 """Trains a model, a stage at a time."""
 
 import json
-import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict
@@ -102,7 +101,7 @@ class Training:
             return self._validated(self._applied.by_beam(guide))
 
         losses = self._applied.beam(self._applied.graph).losses
-        stage = Stage("beam", math.ceil(self._settings.epochs / 2), 8e-3, losses, quality)
+        stage = Stage("beam", self._settings.epochs, 8e-3, losses, quality)
         self._model.guide = self._trainer.fit(self._model.guide, stage)
         return self._model
 
