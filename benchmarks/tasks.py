@@ -80,14 +80,15 @@ def rows_a_second(answer, examples):
     return TIMED_ROWS / (time.process_time() - start)
 
 
-def measure(task, reasoner, arguments):
-    test, folder = tested_file(task, arguments), arguments.work / f"{task.name}-student"
-    table = ExampleFile(test)
-    evaluate = evaluate_classes if table.stock else evaluate_similarity
-    print(timed(f"{task.name}, teacher", evaluate, reasoner, test, workers=ONE))
-    labels = labels_for(task, reasoner, arguments)
+def evaluate(reasoner, test, **options):
+    by_task = evaluate_classes if ExampleFile(test).stock else evaluate_similarity
+    return by_task(reasoner, test, workers=ONE, **options)
+
+
+def measure_student(task, reasoner, test, labels):
+    table, folder = ExampleFile(test), labels.with_name(f"{task.name}-student")
     student = timed(f"{task.name}, distilling", train_student, labels, folder, task.student)
-    print(timed(f"{task.name}, student", evaluate, reasoner, test, student=folder, workers=ONE))
+    print(timed(f"{task.name}, student", evaluate, reasoner, test, student=folder))
     teacher = reasoner.classifier(table.stock) if table.stock else reasoner.comparer()
     speeds = (rows_a_second(answer, table.examples) for answer in (teacher.decide, student.predict))
     print("Rows a CPU second: teacher {:.0f}, student {:.0f}\n".format(*speeds), flush=True)
@@ -97,7 +98,9 @@ def main():
     arguments = parse_arguments(__doc__)
     reasoner = Reasoner(kb=conceptnet_kb(arguments))
     for task in TASKS:
-        measure(task, reasoner, arguments)
+        test = tested_file(task, arguments)
+        print(timed(f"{task.name}, teacher", evaluate, reasoner, test))
+        measure_student(task, reasoner, test, labels_for(task, reasoner, arguments))
 
 
 if __name__ == "__main__":

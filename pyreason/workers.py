@@ -167,9 +167,12 @@ def _run_inherited(block: Any) -> Any:
 def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import resolve_address
     except ImportError as error:
         raise SetupError("--scheduler needs Dask; install it with `pip install 'dask[distributed]'`") from error
     try:
+        # A client that is given a malformed address holds up the exit for 20 seconds.
+        resolve_address(address)
         client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise SetupError(f"no Dask scheduler answers at {address}: {error}") from error

@@ -60,16 +60,8 @@ class QuestionReport:
         return self._figures(self.credit) | {self.unit: len(self.credit), "method": self.method, "controls": controls}
 
     def __str__(self) -> str:
-        lines = [f"{'':20}{'accuracy':>9}{'95% interval':>16}{'balanced':>10}"]
-        rows = {self.method: self.credit} | {f"  {name.replace('_', ' ')}": own for name, own in self.controls.items()}
-        for name, credit in rows.items():
-            figures = self._figures(credit)
-            interval = "{:.1f} to {:.1f}".format(*(100 * end for end in figures["interval"]))
-            accuracy, balanced = 100 * figures["accuracy"], 100 * figures["balanced_accuracy"]
-            lines.append(f"{name:20}{accuracy:>9.1f}{interval:>16}{balanced:>10.1f}")
-        return "\n".join(
-            [*lines, f"\nPercentages of {len(self.credit):,} {self.unit}. The indented rows are controls."]
-        )
+        table = figure_table(self.as_dict(), {"accuracy": "accuracy", "balanced_accuracy": "balanced"})
+        return f"{table}\n\nPercentages of {len(self.credit):,} {self.unit}. The indented rows are controls."
 
     def _figures(self, credit: Floats) -> dict[str, Any]:
         accuracy = float(credit.mean())
@@ -118,6 +110,17 @@ def _report(method: str, questions: Sequence[Question], blocks: Iterable[list[_R
     labels = [question.label or 0 for question in questions]
     credits = {name: credit_of(ranks, labels) for name, ranks in controls.items()}
     return QuestionReport(method, credit_of(own, labels), credits, _balance(questions))
+
+
+def figure_table(report: Mapping[str, Any], headings: Mapping[str, str]) -> str:
+    """Of a report's `as_dict`. `headings` names the figure that has the interval, and one more."""
+    (first, first_heading), (second, second_heading) = headings.items()
+    lines = [f"{'':20}{first_heading:>9}{'95% interval':>16}{second_heading:>10}"]
+    controls = {f"  {name.replace('_', ' ')}": own for name, own in report["controls"].items()}
+    for name, own in ({report["method"]: report} | controls).items():
+        interval = "{:.1f} to {:.1f}".format(*(100 * end for end in own["interval"]))
+        lines.append(f"{name:20}{100 * own[first]:>9.1f}{interval:>16}{100 * own[second]:>10.1f}")
+    return "\n".join(lines)
 
 
 def wilson_interval(share: float, count: int) -> tuple[float, float]:

@@ -17,7 +17,7 @@ from pyreason.arrays import Floats
 from pyreason.errors import InputError
 from pyreason.evaluation.example_files import ExampleFile
 from pyreason.evaluation.judged import judged, labelled, student_for
-from pyreason.evaluation.question_answering import Z_95
+from pyreason.evaluation.question_answering import Z_95, figure_table
 from pyreason.recipes import portable_settings
 from pyreason.workers import Portable, Workers
 
@@ -37,15 +37,8 @@ class SimilarityReport:
         return self._figures(self.scores) | {"rows": len(self.gold), "method": self.method, "controls": controls}
 
     def __str__(self) -> str:
-        lines = [f"{'':20}{'Spearman':>9}{'95% interval':>16}{'Pearson':>10}"]
-        rows = {self.method: self.scores} | {f"  {name.replace('_', ' ')}": own for name, own in self.controls.items()}
-        for name, scores in rows.items():
-            figures = self._figures(scores)
-            interval = "{:.1f} to {:.1f}".format(*(100 * end for end in figures["interval"]))
-            lines.append(f"{name:20}{100 * figures['spearman']:>9.1f}{interval:>16}{100 * figures['pearson']:>10.1f}")
-        return "\n".join(
-            [*lines, f"\nCorrelations times 100, on {len(self.gold):,} pairs. Indented rows are controls."]
-        )
+        table = figure_table(self.as_dict(), {"spearman": "Spearman", "pearson": "Pearson"})
+        return f"{table}\n\nCorrelations times 100, on {len(self.gold):,} pairs. The indented rows are controls."
 
     def _figures(self, scores: Floats) -> dict[str, Any]:
         spearman = _correlation(rankdata(scores), rankdata(self.gold))

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import pearsonr, spearmanr
 from sklearn.metrics import balanced_accuracy_score
 
-from pyreason import ChoiceSettings, Example, InputError, Reasoner
+from pyreason import ChoiceSettings, Example, InputError, LabelSettings, Reasoner, StudentSettings, train_student
 from pyreason.abduction.focus import focus_of
 from pyreason.evaluation.example_files import read_examples
 from pyreason.evaluation.similarity import evaluate_similarity, spearman_interval
@@ -125,3 +125,22 @@ def test_the_interval_of_a_correlation_covers_the_truth():
     truth = 6 / np.pi * np.arcsin(0.8 / 2)
     intervals = [spearman_interval(spearmanr(sample).statistic, 60) for sample in samples]
     assert 0.92 < np.mean([low < truth < high for low, high in intervals]) < 0.98
+
+
+def test_a_student_is_judged_beside_the_same_controls(reasoner, cli, tmp_path):
+    things = ("it", "the book", "the king", "her dog", "the tower", "a poem", "that song", "the bridge")
+    rows = [
+        Example(f"{word} {verb} {thing}?", label=word)
+        for word, verb in (("Who", "made"), ("Where", "is"))
+        for thing in things
+    ]
+    classes = {"Who": "Who?", "Where": "Where?"}
+    reasoner.label(rows, tmp_path / "labels.jsonl", LabelSettings(classes=classes))
+    train_student(tmp_path / "labels.jsonl", tmp_path / "student", StudentSettings(layers=0))
+    (tmp_path / "a.csv").write_text("text,label\nWho made the cake?,who\nWhere is Paris?,where\n")
+    words = [tmp_path / "a.csv", "--student", tmp_path / "student", "--format", "json"]
+    report = json.loads(cli("eval", "classify", *words, "--class", "Where=Where?", "--class", "Who=Who?").stdout)
+    assert (report["method"], report["accuracy"], report["controls"]["encoder_alone"]["accuracy"]) == ("student", 1, 1)
+    assert "encoder_alone" not in json.loads(cli("eval", "classify", *words).stdout)["controls"]
+    (tmp_path / "a.csv").write_text("text,text_pair,score\na,b,1\nc,d,2\n")
+    assert "task is classification, not similarity" in cli("eval", "similarity", *words).stderr
