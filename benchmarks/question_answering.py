@@ -1,11 +1,10 @@
 """Accuracy on each multiple-choice task beside its controls, with the papers' scoring and the ablations."""
 
 import random
-import shutil
 import time
 
 import numpy as np
-from inputs import atomic_kb, conceptnet_kb
+from inputs import atomic_kb, book_kb, conceptnet_kb
 from measuring import PYREASON, parse_arguments, run_command
 
 from pyreason import ChoiceSettings, Reasoner
@@ -18,15 +17,6 @@ HELD_OUT = 2000
 """The last rows of CommonsenseQA's train file, on which nothing was tuned."""
 HELLASWAG_SAMPLE = 1000
 NO_LINKS, NO_DEPENDENCIES, PAPER = {"links": False}, {"dependencies": False}, {"scoring": "paper"}
-
-
-def book_kb(arguments):
-    folder = arguments.work / "conceptnet-with-book"
-    if not folder.exists():
-        fresh = shutil.copytree(conceptnet_kb(arguments), folder.with_suffix(".new"), dirs_exist_ok=True)
-        run_command(PYREASON, "kb", "import", arguments.data / "tasks/openbookqa/openbook.txt", "--kb", fresh)
-        fresh.rename(folder)
-    return folder
 
 
 def generator(arguments):

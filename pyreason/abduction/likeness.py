@@ -1,4 +1,4 @@
-"""The weak bonds between concepts in the default scoring, which the encoder measures, and its quality terms."""
+"""The weak bonds of the default scoring, which the encoder measures, and its quality terms."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -10,14 +10,14 @@ from scipy import sparse
 
 from pyreason.abduction.bonds import BondGraph
 from pyreason.abduction.concepts import Grounding, Mentions
-from pyreason.abduction.paths import WIDTH
+from pyreason.abduction.encoders import Encoders
 from pyreason.abduction.questions import Question
 from pyreason.abduction.spaces import Matrix, centred
-from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats, Ints
 from pyreason.matching.vectors import unit_length
 
 _LEAST_SALIENCE = 0.02
+_MOST_CUES = 1024
 _SMOOTHING = 5
 _USUAL_DEGREE = 15
 
@@ -26,11 +26,12 @@ class Measures(NamedTuple):
     """Of one choice. As weights, they turn each measure into an energy."""
 
     similar: float = 0
+    fits_details: float = 0
     cues_fit: float = 0
     cues_fit_details: float = 0
     covered: float = 0
+    breadth: float = 0
     echo: float = 0
-    topical: float = 0
     repeats: float = 0
     common: float = 0
 
@@ -44,76 +45,88 @@ class Likeness(NamedTuple):
 
 
 class _Given(NamedTuple):
-    """`details` is the evidence's vector without the part that its most salient concept explains."""
+    """The evidence's concepts. `topic` is the most salient, and `details` the evidence's vector without it."""
 
     texts: set[str]
     concepts: Matrix
     centred: Matrix
     shares: Floats
+    rarities: Floats
+    topic: str
     details: Matrix
 
 
-class _Neighbours(NamedTuple):
+class _Cues(NamedTuple):
     nodes: Ints
-    weights: Floats
     centre: Matrix
 
 
 class Measurer:
     """`follows_cues` says whether a question's choices are also measured by their neighbours in the graph."""
 
-    def __init__(self, graph: BondGraph, texts: Texts, follows_cues: bool) -> None:
+    def __init__(self, graph: BondGraph, encoders: Encoders, follows_cues: bool) -> None:
         self._graph = graph
-        self._texts = texts
+        self._encoders = encoders
+        self._texts = encoders.nodes
         self._follows_cues = follows_cues
-        self._neighbours = lru_cache(50_000)(self._neighbours_of)
+        self._cues = lru_cache(50_000)(self._cues_of)
 
-    def measure(
-        self, questions: Sequence[Question], groundings: Sequence[Grounding], similarities: Sequence[Floats]
-    ) -> Iterator[Likeness]:
+    def measure(self, questions: Sequence[Question], groundings: Sequence[Grounding]) -> Iterator[Likeness]:
         mentions = (own for grounding in groundings for own in (grounding.evidence, *grounding.choices))
         unknown = [text for own in mentions for text in own.unknown]
         self._texts.prepare([*unknown, *(text for own in questions for text in (own.evidence, *own.choices))])
-        return map(self._likeness, questions, groundings, similarities)
+        givens = [self._given(own.evidence, found.evidence) for own, found in zip(questions, groundings, strict=True)]
+        self._encoders.texts.prepare(given.topic for given, own in zip(givens, questions, strict=True) if own.is_asked)
+        return map(self._likeness, questions, groundings, givens, self._encoders.similarities(questions))
 
-    def _likeness(self, question: Question, grounding: Grounding, similarities: Floats) -> Likeness:
-        texts = self._texts.of([question.evidence, *question.choices])
-        given, has_cues = self._given(texts[0], grounding.evidence), self._follows_cues and question.is_asked
-        saliences, measures = [], []
-        for text, similar, mentions in zip(texts[1:], similarities, grounding.choices, strict=True):
+    def _likeness(self, question: Question, grounding: Grounding, given: _Given, similarities: Floats) -> Likeness:
+        has_cues, saliences, measures = self._follows_cues and question.is_asked, [], []
+        rows = self._texts.of(question.choices), grounding.choices, similarities, self._detail_fits(question, given)
+        for text, mentions, similar, fits_details in zip(*rows, strict=True):
             concepts = self._vectors(mentions)
             saliences.append(salience := _salience(concepts, text))
             matches = (centred(concepts, self._centre) @ given.centred.T).max(axis=1, initial=0)
             found = (
                 similar,
+                fits_details,
                 *(self._cue_fits(given, mentions, salience) if has_cues else (0, 0)),
-                matches @ salience / (salience.sum() or 1),
+                matches @ _shares(salience),
+                given.centred @ centred(text, self._centre) @ (given.rarities - given.shares),
                 (given.concepts @ text).max(initial=0),
-                given.centred @ centred(text, self._centre) @ given.shares,
                 math.log1p(len(given.texts.intersection(mentions.texts))),
                 self._commonness(mentions),
             )
             measures.append(Measures(*map(float, found)))
         return Likeness(given.shares, saliences, measures)
 
-    def _given(self, evidence: Matrix, mentions: Mentions) -> _Given:
-        concepts = self._vectors(mentions)
-        salience = _salience(concepts, evidence)
-        topic = concepts[salience.argmax()] if len(concepts) else np.zeros_like(evidence)
-        details, shares = unit_length(evidence - evidence @ topic * topic), salience / (salience.sum() or 1)
-        return _Given(set(mentions.texts), concepts, centred(concepts, self._centre), shares, details)
+    def _given(self, text: str, mentions: Mentions) -> _Given:
+        evidence, concepts = self._texts.of([text])[0], self._vectors(mentions)
+        shares, rarities = (
+            _shares(_salience(concepts, evidence)),
+            _shares(1 / np.log(self._degrees(mentions.nodes) + 10)),
+        )
+        topic = mentions.texts[shares.argmax()] if len(shares) else ""
+        details = _without(evidence, concepts[shares.argmax()]) if topic else evidence
+        return _Given(set(mentions.texts), concepts, centred(concepts, self._centre), shares, rarities, topic, details)
+
+    def _detail_fits(self, question: Question, given: _Given) -> Floats:
+        """Wrong answers are often on the topic too, so it is the rest of a question that tells them apart."""
+        if not question.is_asked:
+            return np.zeros(len(question.choices))
+        reader = self._encoders.texts
+        vectors = reader.of([question.evidence, given.topic, *question.choices])
+        return np.vecdot(vectors[2:], _without(vectors[0], vectors[1])).astype(np.float64) * reader.stretch
 
     def _cue_fits(self, given: _Given, mentions: Mentions, salience: Floats) -> tuple[float, float]:
-        """How well the neighbours of a choice's new concepts match each given concept, and together the details."""
-        rows = zip(mentions.texts, mentions.nodes.tolist(), salience.tolist(), strict=True)
-        new = [(self._neighbours(node), weight) for text, node, weight in rows if node >= 0 and text not in given.texts]
-        if not new:
+        """How well the neighbours of a choice's main concept match each given concept, and together the details."""
+        salience = salience * (self._degrees(mentions.nodes) > 0)
+        if not salience.any():
             return 0, 0
-        cues = self._texts.of_nodes(np.concatenate([own.nodes for own, _ in new]))
-        weights = np.concatenate([own.weights * weight for own, weight in new])
-        centre = unit_length(np.sum([own.centre * weight**4 for own, weight in new], axis=0))
-        matches = (given.concepts @ cues.T * weights).max(axis=1, initial=0)
-        return float(matches @ given.shares), float(centre @ given.details)
+        cues = self._cues(mentions.nodes.item(salience.argmax()))
+        # The powers leave only close matches, and only a concept that is nearly all of its choice.
+        matches = (given.concepts @ self._texts.of_nodes(cues.nodes).T).max(axis=1, initial=0) ** 3
+        weight = salience.max() ** 4
+        return weight * (matches @ given.shares), weight * (cues.centre @ given.details)
 
     def _vectors(self, mentions: Mentions) -> Matrix:
         vectors = self._texts.of_nodes(mentions.nodes)
@@ -121,19 +134,23 @@ class Measurer:
             vectors[mentions.nodes < 0] = self._texts.of(unknown)
         return vectors
 
+    def _degrees(self, nodes: Ints) -> Ints:
+        degrees = np.zeros(len(nodes), np.int64)
+        degrees[nodes >= 0] = self._graph.degrees[nodes[nodes >= 0]]
+        return degrees
+
     def _commonness(self, mentions: Mentions) -> float:
         """How many bonds a choice's words leave open, on a log scale where a word that is unknown has 0."""
         words = mentions.nodes[[" " not in text for text in mentions.texts]]
-        degrees = np.where(words < 0, 0, self._graph.degrees[words]) if len(words) else np.array(_USUAL_DEGREE)
-        return float(np.log1p(degrees / _SMOOTHING).mean())
+        return float(np.log1p((self._degrees(words) if len(words) else _USUAL_DEGREE) / _SMOOTHING).mean())
 
-    def _neighbours_of(self, node: int) -> _Neighbours:
+    def _cues_of(self, node: int) -> _Cues:
         span = slice(*self._adjacency.indptr[node : node + 2])
         nodes, strengths = self._adjacency.indices[span], self._adjacency.data[span]
         worth = strengths * (self._graph.degrees[nodes] + 1.0) ** -0.15
-        best = np.argsort(-worth, kind="stable")[:WIDTH]
-        centre = unit_length(worth[best] @ (self._texts.of_nodes(nodes[best]) - self._centre))
-        return _Neighbours(nodes[best], strengths[best] ** 0.3, centre)
+        best = np.argsort(-worth, kind="stable")[:_MOST_CUES]
+        offsets = self._texts.of_nodes(nodes[best]) - self._centre
+        return _Cues(nodes[best], unit_length((worth[best, None] * offsets).sum(axis=0)))
 
     @cached_property
     def _adjacency(self) -> sparse.csr_array:
@@ -148,3 +165,13 @@ class Measurer:
 
 def _salience(concepts: Matrix, text: Matrix) -> Floats:
     return np.maximum(concepts @ text, _LEAST_SALIENCE).astype(np.float64)
+
+
+def _shares(weights: Floats) -> Floats:
+    return weights / (weights.sum() or 1)
+
+
+def _without(vector: Matrix, part: Matrix) -> Matrix:
+    """Zeros where next to nothing else is left."""
+    rest = vector - vector @ part * part
+    return unit_length(rest) * (rest @ rest > 1e-6)

@@ -28,15 +28,25 @@ class Weights(NamedTuple):
 
 
 FOR_QUESTIONS = Weights(
-    3.0, Measures(similar=-7.0, cues_fit=-1.9, cues_fit_details=-2.0, echo=1.9, repeats=1.0, common=0.15)
+    2.0,
+    Measures(
+        similar=-5.2,
+        fits_details=-3.7,
+        cues_fit=-2.6,
+        cues_fit_details=-1.3,
+        breadth=-7.0,
+        echo=1.0,
+        repeats=1.2,
+        common=0.15,
+    ),
 )
 FOR_STEMS = Weights(1.5, Measures(similar=-5.0, echo=2.5, repeats=1.5, common=0.35))
-FOR_SCENES = Weights(1.4, Measures(similar=-3.7, covered=-1.8, repeats=0.3))
-FOR_PASSAGES = Weights(0.4, Measures(similar=-2.5, covered=-0.4, topical=3.1, common=0.25))
+FOR_SCENES = Weights(2.0, Measures(similar=-3.0, covered=-1.2, breadth=-5.5, common=0.15))
+FOR_PASSAGES = Weights(0.4, Measures(similar=-2.3, covered=-0.3, breadth=-3.6, common=0.24))
 BESIDE_SENTENCES = Weights(1.0, Measures(similar=-2.7, echo=3.8, repeats=0.8, common=0.4))
 SENTENCE_WEIGHT = 13.0
 
-_COSINES = ("similar", "cues_fit", "cues_fit_details", "covered")
+_COSINES = ("similar", "fits_details", "cues_fit", "cues_fit_details", "covered")
 
 
 class PatternInterpreter:
@@ -44,9 +54,8 @@ class PatternInterpreter:
         graph = BondGraph(theory)
         self.finder = ConceptFinder(graph.find, Parser())
         self.linker = Linker(graph, settings)
-        self.measurer = Measurer(graph, encoders.nodes, follows_cues=settings.links and settings.depth > 0)
+        self.measurer = Measurer(graph, encoders, follows_cues=settings.links and settings.depth > 0)
         self._sentences = SentenceFacts(theory.kb, encoders.nodes)
-        self._encoders = encoders
         self._facts = theory.plan.facts
         self._settings = settings
         self.templates = graph.templates
@@ -56,8 +65,7 @@ class PatternInterpreter:
         if self._settings.scoring == "paper":
             return [list(self._by_the_paper(grounding)) for grounding in groundings]
         supports = self._sentences.supports(questions)
-        likenesses = self.measurer.measure(questions, groundings, self._encoders.similarities(questions))
-        rows = zip(questions, groundings, likenesses, supports, strict=True)
+        rows = zip(questions, groundings, self.measurer.measure(questions, groundings), supports, strict=True)
         return [list(self._by_default(*row)) for row in rows]
 
     def _by_the_paper(self, grounding: Grounding) -> Iterator[Interpretation]:

@@ -49,10 +49,10 @@ class TextVectors:
 
     def on_usual_scale(self, cosines: Matrix | Floats) -> Floats:
         """Spread as the default encoder's are, so that one set of weights serves every encoder."""
-        return 1 - (1 - cosines.astype(np.float64)) * self._stretch
+        return 1 - (1 - cosines.astype(np.float64)) * self.stretch
 
     @cached_property
-    def _stretch(self) -> float:
+    def stretch(self) -> float:
         return round(_USUAL_SPREAD / float(np.std(self.encoder.probe_cosines)), 2)
 
 
