@@ -33,6 +33,9 @@ class Batcher:
         self._word_counts = {text: len(row) - marks for text, row in zip(texts, rows, strict=True)}
         self._sizes = [sum(len(self._tokens[text]) for text in {own.given, *own.compared}) for own in lessons]
 
+    def __len__(self) -> int:
+        return len(self._lessons)
+
     def in_order(self) -> list[list[int]]:
         """Places among the lessons. Those with the same choices are neighbours, so the choices are encoded once."""
         compared = [lesson.compared for lesson in self._lessons]

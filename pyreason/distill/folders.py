@@ -1,7 +1,6 @@
 """A student's folder: its stamp, and replacing it so that a kill at any point leaves a whole student."""
 
 import json
-import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pyreason.errors import InputError
+from pyreason.kb.swapping import standing, swap_in
 
 FORMAT = "pyreason-student"
 FORMAT_VERSION = 1
@@ -22,9 +22,8 @@ def workshop(folder: Path) -> Path:
 
 
 def opened(folder: Path) -> tuple[Path, dict[str, Any]]:
-    """Where the student's files are, and its stamp. Between the two renames of a swap, the old student is aside."""
-    aside = workshop(folder) / "old"
-    place = aside if not folder.exists() and aside.is_dir() else folder
+    """Where the student's files are, and its stamp."""
+    place = standing(folder, workshop(folder) / "old")
     if not (place / STAMP).is_file():
         if any(workshop(folder).glob("run-*")):
             raise InputError("its training is unfinished; run the same `pyreason distill` again", folder)
@@ -49,24 +48,15 @@ def check_replaceable(folder: Path) -> None:
 
 def replace_student(folder: Path, write: Callable[[Path], None], description: dict[str, Any]) -> None:
     """The caller holds the workshop's lock."""
-    target, fresh, aside = folder.resolve(), workshop(folder) / "new", workshop(folder) / "old"
+    fresh = workshop(folder) / "new"
     shutil.rmtree(fresh, ignore_errors=True)
     fresh.mkdir()
     write(fresh)
     files = {entry.name: entry.stat().st_size for entry in sorted(fresh.iterdir())}
     stamp = {"format": FORMAT, "version": FORMAT_VERSION, "files": files} | description
     (fresh / STAMP).write_text(json.dumps(stamp, indent=2))
-    for entry in fresh.iterdir():
-        # safetensors writes files that only their owner can read.
-        entry.chmod((fresh / STAMP).stat().st_mode)
-        with entry.open("rb") as stream:
-            os.fsync(stream.fileno())
     check_replaceable(folder)
-    if target.exists():
-        shutil.rmtree(aside, ignore_errors=True)
-        target.rename(aside)
-    fresh.rename(target)
-    shutil.rmtree(aside, ignore_errors=True)
+    swap_in(fresh, folder.resolve(), workshop(folder) / "old")
 
 
 def clear_workshop(folder: Path) -> None:

@@ -32,6 +32,13 @@ class Network(nn.Module):
         nn.init.zeros_(self.output.bias)
         start = {"choice": 0.5, "similarity": 1 / _SHARPNESS, "classification": 0.0}[task]
         self.by_cosine = nn.Parameter(torch.full((outputs,), start))
+        self.origin: Tensor
+        self.register_buffer("origin", torch.zeros(reader.width))
+
+    @torch.no_grad()
+    def centre_on(self, tokens: Tensor) -> None:
+        """Measure vectors from the mean of some texts. What all texts share is most of some encoders' vectors."""
+        self.origin += _means(self.read(tokens).vectors, tokens).mean(0)
 
     def forward(
         self, tokens: Tensor, given: Tensor, compared: Tensor, asked: Tensor, counts: Tensor, targets: Tensor
@@ -53,6 +60,11 @@ class Network(nn.Module):
         return {"loss": loss(scores, targets), "scores": scores}
 
     def read(self, tokens: Tensor) -> Side:
-        vectors = self.reader(tokens)
-        centres = functional.normalize((vectors * (tokens != PADDING)[..., None]).sum(1))
+        vectors = self.reader(tokens) - self.origin
+        centres = functional.normalize(_means(vectors, tokens))
         return Side(tokens, vectors, ~torch.isin(tokens, tokens.new_tensor(self._marks)), centres)
+
+
+def _means(vectors: Tensor, tokens: Tensor) -> Tensor:
+    is_token = (tokens != PADDING)[..., None]
+    return (vectors * is_token).sum(1) / is_token.sum(1)

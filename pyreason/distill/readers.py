@@ -4,30 +4,15 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 import torch
-import transformers
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from pyreason.devices import mixed_precision
 from pyreason.distill.batches import PADDING
-from pyreason.errors import SetupError
-from pyreason.pretrained import loading
 
 _MOST_PADDING = 96
 _MOST_TOKENS = 2048
-
-
-def pretrained(name: str) -> tuple[Any, Any]:
-    """The tokenizer and the model. No code of the model's own is run."""
-    with loading(name, "encoder") as is_local:
-        source: dict[str, Any] = {"local_files_only": is_local, "trust_remote_code": False}
-        # On a CPU, plain attention trains half as fast again as the fused kind.
-        model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32, attn_implementation="eager", **source)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **source)
-    if model.config.is_encoder_decoder:
-        raise SetupError(f"{name} is a sequence-to-sequence model; name an encoder, such as BERT")
-    return tokenizer, model
 
 
 class Transformer(nn.Module):

@@ -15,7 +15,8 @@ class StudentSettings:
 
     A BiLSTM or ESIM takes only its word vectors. `temperature` multiplies that of the labels. `confident` is the share
     of the teacher's rows that is kept. `extra` is the number of questions to make from the knowledge base, which is
-    `kb`, or else the teacher's. A stage of training ends after `epochs`, or once it has read `tokens` tokens.
+    `kb`, or else the teacher's. A stage of training ends after `epochs`, or once it has read `tokens` tokens. Both have
+    defaults that go by the size of the work.
     """
 
     architecture: Architecture = "encoder"
@@ -25,8 +26,8 @@ class StudentSettings:
     confident: float = 1.0
     extra: int = 0
     kb: tuple[str, ...] = ()
-    epochs: int = 2
-    tokens: int = 3_000_000
+    epochs: int | None = None
+    tokens: int | None = None
     learning_rate: float = 1e-4
     checkpoint_steps: int = 200
     seed: int = 0
@@ -36,7 +37,7 @@ class StudentSettings:
             known = ", ".join(get_args(Architecture))
             raise InputError(f"there is no architecture {self.architecture!r}; choose from {known}")
         for name in ("temperature", "learning_rate", "epochs", "tokens", "checkpoint_steps"):
-            if not 0 < getattr(self, name) < math.inf:
+            if getattr(self, name) is not None and not 0 < getattr(self, name) < math.inf:
                 raise InputError(f"the {name.replace('_', ' ')} must be over 0, not {getattr(self, name)}")
         for name in ("layers", "extra", "seed"):
             if not 0 <= getattr(self, name) < 2**32:

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 _WHOLE = "whole"
 _NEW_LAYERS_FASTER = 10
+_MANY_QUESTIONS = 2000
+_MOST_TOKENS = 4_000_000
+_TOKENS_TIMES_WEIGHTS = 45 * 10**12
 
 
 def training_arguments(folder: Path, settings: StudentSettings) -> TrainingArguments:
@@ -42,7 +45,9 @@ def training_arguments(folder: Path, settings: StudentSettings) -> TrainingArgum
 
 def train_stage(name: str, network: Network, batcher: Batcher, settings: StudentSettings, folder: Path) -> None:
     """Goes on from the last whole checkpoint in `folder`."""
-    batches = batcher.shuffled(settings.epochs, settings.tokens, settings.seed)
+    # A second reading of many questions brings a student closer to its teacher, mistakes and all.
+    epochs = settings.epochs or (1 if network.task == "choice" and len(batcher) >= _MANY_QUESTIONS else 2)
+    batches = batcher.shuffled(epochs, settings.tokens or _usual_tokens(network), settings.seed)
     arguments = training_arguments(folder, settings)
     steps = -(-len(batches) // arguments.world_size)
     with arguments.main_process_first(local=False):
@@ -59,6 +64,12 @@ def train_stage(name: str, network: Network, batcher: Batcher, settings: Student
         )
         trainer.remove_callback(PrinterCallback)
         trainer.train(resume_from_checkpoint=any(folder.glob("checkpoint-*")))
+
+
+def _usual_tokens(network: Network) -> int:
+    """About the same arithmetic for every encoder: a token costs in proportion to the weights that are no table."""
+    tables = sum(part.weight.numel() for part in network.modules() if isinstance(part, torch.nn.Embedding))
+    return min(_MOST_TOKENS, _TOKENS_TIMES_WEIGHTS // (sum(own.numel() for own in network.parameters()) - tables))
 
 
 def _optimiser(network: Network, learning_rate: float) -> torch.optim.Optimizer:

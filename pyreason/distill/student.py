@@ -21,9 +21,10 @@ from pyreason.distill.label_file import Task
 from pyreason.distill.lessons import Item, check_items, lesson_of
 from pyreason.distill.network import Network
 from pyreason.distill.predictions import Prediction, prediction_of
-from pyreason.distill.readers import Recurrent, Transformer, pretrained
+from pyreason.distill.readers import Recurrent, Transformer
 from pyreason.distill.settings import Architecture
 from pyreason.errors import InputError
+from pyreason.pretrained import token_encoder
 from pyreason.progress import progress_bar
 
 _OWN_WEIGHTS = "student.safetensors"
@@ -54,7 +55,7 @@ class Student:
 
     @classmethod
     def untrained(cls, architecture: Architecture, encoder: str, kind: Task, classes: Sequence[str] = ()) -> Self:
-        tokenizer, model = pretrained(encoder)
+        tokenizer, model = token_encoder(encoder, "encoder")
         words = model.get_input_embeddings().weight
         reader = Transformer(model) if architecture == "encoder" else Recurrent.over(words)
         return cls(tokenizer, reader, architecture, encoder, kind, classes)
@@ -66,7 +67,7 @@ class Student:
             weights = load_file(place / _OWN_WEIGHTS)
             reader: Transformer | Recurrent
             if stamp["architecture"] == "encoder":
-                tokenizer, model = pretrained(str(place))
+                tokenizer, model = token_encoder(str(place), "student")
                 reader = Transformer(model)
                 weights |= model.state_dict(prefix=_ENCODER_PREFIX)
             else:

@@ -10,6 +10,7 @@ from typing import TypeAlias
 import torch
 from safetensors import SafetensorError
 
+from pyreason.abduction.questions import Question
 from pyreason.distill.batches import Batcher
 from pyreason.distill.folders import check_replaceable, clear_workshop, replace_student, workshop
 from pyreason.distill.label_file import Labels, Task, read_labels
@@ -25,6 +26,8 @@ from pyreason.matching.writing import sole_writer
 from pyreason.recipes import digest, portable_name
 
 File: TypeAlias = str | os.PathLike[str]
+
+_CENTRED_ON = 48
 
 
 def train_student(
@@ -49,6 +52,8 @@ def train_student(
         raise InputError("there is nothing to learn from; name a label file, or gold rows with --labelled")
     torch.manual_seed(settings.seed)
     student = earlier or Student.untrained(settings.architecture, _encoder(settings, taught), task, classes)
+    if earlier is None and task != "similarity":
+        _centre(student, next(lessons for lessons in stages.values() if lessons))
     if isinstance(student.network.reader, Transformer):
         student.network.reader.tune_only_top(settings.layers)
     try:
@@ -78,6 +83,11 @@ def _train(student: Student, stages: dict[str, list[Lesson]], settings: StudentS
             clear_workshop(target)
 
 
+def _centre(student: Student, lessons: list[Lesson]) -> None:
+    sample = lessons[:: -(-len(lessons) // _CENTRED_ON)]
+    student.network.centre_on(Batcher(student.tokenizer, sample).tensors(range(len(sample)))["tokens"])
+
+
 def _task(labels: Labels | None, earlier: Student | None) -> tuple[Task, tuple[str, ...]]:
     own = earlier and (earlier.kind, earlier.classes)
     taught = labels and (labels.provenance.task, labels.provenance.classes)
@@ -87,8 +97,11 @@ def _task(labels: Labels | None, earlier: Student | None) -> tuple[Task, tuple[s
 
 
 def _encoder(settings: StudentSettings, labels: Labels | None) -> str:
-    teachers = labels and labels.provenance.settings.get("encoder")
-    return portable_name(settings.encoder or str(teachers or DEFAULT_ENCODER))
+    """By default, the one with which the teacher read most of the rows."""
+    made, rows = (labels.provenance.settings, labels.rows) if labels else ({}, [])
+    passages = sum(isinstance(row.item, Question) and row.item.is_passage for row in rows)
+    for_texts = made.get("text_encoder") if 2 * passages < len(rows) else None
+    return portable_name(settings.encoder or str(for_texts or made.get("encoder") or DEFAULT_ENCODER))
 
 
 def _taught(labels: Labels, settings: StudentSettings) -> list[Lesson]:
