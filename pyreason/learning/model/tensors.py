@@ -18,6 +18,7 @@ from pyreason.errors import InputError
 from pyreason.kb.replacing import replacing
 
 FORMAT_VERSION = 2
+ROWS_AT_ONCE = 1024
 _KEY = "pyreason"
 
 
@@ -45,8 +46,15 @@ class Table:
         self._vectors = on_device(vectors).to(fast_type())
 
     def products(self, others: NDArray[Any]) -> NDArray[np.float32]:
-        """A row for each of `others`."""
-        return as_array(on_device(others).to(self._vectors.dtype) @ self._vectors.T)
+        """A row for each of `others`. It is filled in pieces, since torch's large temporaries fragment the heap."""
+        given, found = (
+            on_device(others).to(self._vectors.dtype),
+            np.empty((len(others), len(self._vectors)), np.float32),
+        )
+        pieces = self._vectors.split(ROWS_AT_ONCE), torch.from_numpy(found).split(ROWS_AT_ONCE, 1)
+        for vectors, columns in zip(*pieces, strict=True):
+            columns.copy_(given @ vectors.T)
+        return found
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from pyreason.devices import best_device, mixed_precision
 from pyreason.learning.contrast import Gated
 from pyreason.learning.graph import Graph
 from pyreason.learning.model.features import SUMMARY_WIDTH, Features, Inputs
-from pyreason.learning.model.tensors import Table, as_array, on_device, rows_of
+from pyreason.learning.model.tensors import ROWS_AT_ONCE, Table, as_array, on_device, rows_of
 from pyreason.learning.words import Matrix
 
 _BATCH = 1024
@@ -21,7 +21,6 @@ _SMALL_BATCH = 128
 _FEWEST_STEPS = 80
 _LEAST_DEGREE = 4
 _MOST_REMEMBERED = 20_000
-_NODES_AT_ONCE = 2048
 _DROPOUT = 0.25
 
 
@@ -75,18 +74,20 @@ class TunedSpace:
         self._members, self._scale = members, len(members) ** 0.5
         self.vectors: Matrix = np.empty((graph.node_count, sum(len(own.doubting) for own in members)), np.float32)
         with mixed_precision(best_device()):
-            for nodes in np.split(np.arange(graph.node_count), range(_NODES_AT_ONCE, graph.node_count, _NODES_AT_ONCE)):
+            for nodes in _pieces(np.arange(graph.node_count)):
                 inputs = features.of(nodes, graph)
                 self.vectors[nodes] = as_array(torch.cat([own.nodes(inputs) for own in members], 1) / self._scale)
         self.table = Table(self.vectors)
         self.priors = np.log(graph.degrees.clip(1)).astype(np.float32)
 
-    @torch.no_grad()
     def queries(self, sources: Ints, link: int) -> Matrix:
+        with torch.no_grad(), mixed_precision(best_device()):
+            return np.vstack([self._moved(nodes, link) for nodes in _pieces(sources)])
+
+    def _moved(self, sources: Ints, link: int) -> Matrix:
         parts = on_device(self.vectors[sources] * self._scale).chunk(len(self._members), 1)
         links = on_device(np.full(len(sources), link))
-        with mixed_precision(best_device()):
-            moved = [own.queries(part, links) for own, part in zip(self._members, parts, strict=True)]
+        moved = [own.queries(part, links) for own, part in zip(self._members, parts, strict=True)]
         return as_array(torch.cat(moved, 1) / self._scale)
 
     def __call__(self, sources: Ints, link: int) -> Matrix:
@@ -135,3 +136,7 @@ class Contrast:
             logits[on_device(asked[kept]), on_device(spared[kept])] = -1e4
         losses = functional.cross_entropy(logits, on_device(answers), reduction="none")
         return (losses * on_device(self._weights[twice])).mean()
+
+
+def _pieces(nodes: Ints) -> list[Ints]:
+    return np.split(nodes, range(ROWS_AT_ONCE, len(nodes), ROWS_AT_ONCE))
