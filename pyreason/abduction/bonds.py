@@ -64,8 +64,7 @@ class BondGraph:
         return self._others.get(text) if symbol is None else symbol
 
     def text(self, node: int) -> str:
-        term = self._chainer.graph.constants.term(node)
-        return term if isinstance(term, str) else term_text(term)
+        return self._chainer.text(node)
 
     def proof(self, pairs: Pairs, row: int) -> Step:
         return self._chainer.step(pairs.atoms.item(row))

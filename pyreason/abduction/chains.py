@@ -84,7 +84,9 @@ class ChainInterpreter:
         readings = []
         for story, asked in parts:
             clauses = events_of(parsed[story]) if self._settings.dependencies else [story]
-            events = [event for event in dict.fromkeys(clauses if self._is_paper else [story, *clauses]) if event]
+            if not self._is_paper:
+                clauses = [story, *(clause for clause in clauses if clause.rstrip(".!") != story.rstrip(".!"))]
+            events = [event for event in clauses if event]
             relation, person = relation_asked(parsed[story], asked), person_asked(parsed[story], asked)
             person = person if person in people_in(parsed[story]) else None
             readings.append(Reading(relation, events, person))

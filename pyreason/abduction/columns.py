@@ -43,6 +43,10 @@ class ColumnChainer(Chainer):
         self.best.update()
         return Proved(columns[entry.places[0]], columns[entry.places[1]], atoms, self.best.scores(atoms))
 
+    def text(self, constant: int) -> str:
+        term = self.graph.constants.term(constant)
+        return term if isinstance(term, str) else term_text(term)
+
     def step(self, atom: int) -> Step:
         return TreeBuilder(self.best).explanation(atom)
 

@@ -75,15 +75,15 @@ class Foresight:
         proposed = self._proposed(relation, list(dict.fromkeys(far)))
 
         def explain(event: str, rows: Ints, unifications: Floats, place: int) -> tuple[str, list[Step]]:
-            head, tail = (chainer.graph.constants.term(column.item(rows[place])) for column in proved[:2])
+            head, tail = (chainer.text(column.item(rows[place])) for column in proved[:2])
             match = similarity_step(Compound("similar", (event, head)), unifications.item(place))
-            return str(tail), [match, chainer.step(proved.atoms.item(rows[place]))]
+            return tail, [match, chainer.step(proved.atoms.item(rows[place]))]
 
         def of_event(place: int) -> Consequences:
             first = heads.searchsorted(nearest[place])
             owners, members = expand_ranges(first, heads.searchsorted(nearest[place], "right") - first)
             rows, unifications = order[members], cosines[place][owners]
-            tails = centred(self._texts.of_nodes(proved.rights[rows]), self._centres.answers)
+            tails = centred(self._texts.of_constants(proved.rights[rows], chainer.text), self._centres.answers)
             explained = partial(explain, events[place], rows, unifications)
             known = Consequences(tails, unifications, proved.scores[rows], explained)
             return known.followed_by(proposed[events[place]]) if events[place] in proposed else known

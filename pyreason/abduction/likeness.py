@@ -124,15 +124,19 @@ class Measurer:
             return 0, 0
         cues = self._cues(mentions.nodes.item(salience.argmax()))
         # The powers leave only close matches, and only a concept that is nearly all of its choice.
-        matches = (given.concepts @ self._texts.of_nodes(cues.nodes).T).max(axis=1, initial=0) ** 3
+        matches = (given.concepts @ self._of_nodes(cues.nodes).T).max(axis=1, initial=0) ** 3
         weight = salience.max() ** 4
         return weight * (matches @ given.shares), weight * (cues.centre @ given.details)
 
     def _vectors(self, mentions: Mentions) -> Matrix:
-        vectors = self._texts.of_nodes(mentions.nodes)
+        vectors, is_known = np.empty((len(mentions.nodes), len(self._centre)), np.float32), mentions.nodes >= 0
+        vectors[is_known] = self._of_nodes(mentions.nodes[is_known])
         if unknown := mentions.unknown:
-            vectors[mentions.nodes < 0] = self._texts.of(unknown)
+            vectors[~is_known] = self._texts.of(unknown)
         return vectors
+
+    def _of_nodes(self, nodes: Ints) -> Matrix:
+        return self._texts.of_constants(nodes, self._graph.text)
 
     def _degrees(self, nodes: Ints) -> Ints:
         degrees = np.zeros(len(nodes), np.int64)
@@ -149,7 +153,7 @@ class Measurer:
         nodes, strengths = self._adjacency.indices[span], self._adjacency.data[span]
         worth = strengths * (self._graph.degrees[nodes] + 1.0) ** -0.15
         best = np.argsort(-worth, kind="stable")[:_MOST_CUES]
-        offsets = self._texts.of_nodes(nodes[best]) - self._centre
+        offsets = self._of_nodes(nodes[best]) - self._centre
         return _Cues(nodes[best], unit_length((worth[best, None] * offsets).sum(axis=0)))
 
     @cached_property

@@ -41,7 +41,7 @@ FOR_QUESTIONS = Weights(
     ),
 )
 FOR_STEMS = Weights(1.5, Measures(similar=-5.0, echo=2.5, repeats=1.5, common=0.35))
-FOR_SCENES = Weights(2.0, Measures(similar=-3.0, covered=-1.2, breadth=-5.5, common=0.15))
+FOR_SCENES = Weights(2.0, Measures(similar=-4.6, covered=-1.5, breadth=-9.0, echo=-1.3, common=0.15))
 FOR_PASSAGES = Weights(0.4, Measures(similar=-2.3, covered=-0.3, breadth=-3.6, common=0.24))
 BESIDE_SENTENCES = Weights(1.0, Measures(similar=-2.7, echo=3.8, repeats=0.8, common=0.4))
 SENTENCE_WEIGHT = 13.0

@@ -1,6 +1,6 @@
 """An encoder's view of questions and of a knowledge base's nodes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from pyreason.abduction.spaces import Matrix
 from pyreason.arrays import Floats, Ints
 from pyreason.matching.encoder import Encoder
+from pyreason.matching.names import anonymous
 from pyreason.matching.probes import probe_pairs
 from pyreason.matching.resources import Resources
 from pyreason.matching.vectors import Vectors, unit_length
@@ -64,13 +65,21 @@ class Texts(TextVectors):
         self._resources = resources
 
     def of_nodes(self, nodes: Ints) -> Matrix:
-        """Zeros for a constant that only the rules have."""
-        if not len(self._stored):
-            return np.zeros((len(nodes), self._stored.shape[1]), np.float32)
-        return unit_length(self._stored.take(nodes, axis=0, mode="clip") * (nodes < len(self._stored))[:, None])
+        return unit_length(self._stored.take(nodes, axis=0))
+
+    def of_constants(self, constants: Ints, text_of: Callable[[int], str]) -> Matrix:
+        """As for nodes, where some may be constants that only the rules have."""
+        is_new = constants >= len(self._stored)
+        if not is_new.any():
+            return self.of_nodes(constants)
+        vectors = np.empty((len(constants), self._stored.shape[1]), np.float32)
+        vectors[~is_new] = self.of_nodes(constants[~is_new])
+        vectors[is_new] = self.of([anonymous(text_of(constant)) for constant in constants[is_new].tolist()])
+        return vectors
 
     def centre(self, nodes: Ints) -> Matrix:
         """The mean vector of some nodes. Phrases on all subjects are added, which steady the mean of a few."""
+        nodes = nodes[nodes < len(self._stored)]
         sample = self.of_nodes(nodes[:: len(nodes) // _SAMPLED_NODES + 1])
         return np.vstack([sample, self.of([text for pair in probe_pairs() for text in pair])]).mean(axis=0)
 

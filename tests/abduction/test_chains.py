@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from pyreason import ChoiceSettings, InputError, Reasoner, SetupError
+from pyreason import ChoiceSettings, InputError, Question, Reasoner, SetupError
 from pyreason.abduction.events import events_of, relation_asked
 from pyreason.abduction.parsing import Parser
 from pyreason.abduction.settings import GeneratorSettings
@@ -96,7 +96,57 @@ def test_a_chain_runs_through_rules(kb):
     assert any(step.kind == "rule" for step in steps_of(decision))
 
 
+def test_a_rule_may_conclude_what_no_fact_mentions(kb):
+    reasoner = Reasoner(kb=kb, source="x_want(X, 'to climb through a window') :- x_attr(X, careless).")
+    decision = reasoner.chooser().choose("Kai lost the keys.", ["climb in by the window", "swim"], "What will Kai do?")
+    assert "to climb through a window" in str(decision.answers[0])
+
+
+def test_the_parts_of_a_pooled_chain_add_up(kb):
+    decision = Reasoner(kb=kb).chooser().choose(f"{STORY} Alex lost a key.", ["glad", "sad"], "How would Alex feel?")
+    links = [step for step in steps_of(decision) if step.kind == "link"]
+    assert len(links) == 3
+    for link in links:
+        assert sum(step.energy or 0 for step in link.premises) == pytest.approx(link.energy)
+
+
+def test_without_dependencies_the_context_is_one_event(kb):
+    story, chooser = f"{STORY} Alex lost a key.", Reasoner(kb=kb).chooser(ChoiceSettings(dependencies=False))
+    decision = chooser.choose(story, ["glad", "sad"], "How would Alex feel?")
+    assert [step.goal.args[0] for step in steps_of(decision) if step.kind == "link"] == [story]
+
+
+def test_the_depth_is_one_less_than_the_steps_of_a_mined_rule(tmp_path):
+    """What is wanted lies three steps on, and for the last event the KB does not say so."""
+    rows = []
+    for n, event in enumerate([*(f"PersonX counts to {n}" for n in range(11)), "PersonX bakes bread"]):
+        want = "to eat toast" if "bread" in event else f"to rest {n}"
+        rows += [(event, "isBefore", f"a{n}"), (f"a{n}", "isBefore", f"b{n}"), (f"b{n}", "xIntent", want)]
+        rows.append((event, "xWant", "to sit down" if "bread" in event else want))
+    (tmp_path / "facts.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))
+    import_files([tmp_path / "facts.tsv"], tmp_path / "kb")
+
+    def facts_used(depth):
+        chooser = Reasoner(kb=tmp_path / "kb").chooser(ChoiceSettings(depth=depth))
+        decision = chooser.choose("Kai baked bread.", ["to eat toast", "to swim"], "What will Kai want to do next?")
+        return sum(step.kind == "fact" for step in steps_of(decision))
+
+    assert [facts_used(depth) for depth in (1, 2)] == [1, 3]
+    with pytest.raises(InputError, match="takes a depth from 0 to 2"):
+        facts_used(3)
+
+
+def test_a_chains_energy_does_not_depend_on_the_block(kb):
+    questions = [
+        Question(f"Kai lost {n} keys and thanked Lee.", ("upset", f"{n} ways"), "How would Kai feel?")
+        for n in range(30)
+    ]
+    together = [own.energies.tolist() for own in Reasoner(kb=kb).chooser().decide(questions)]
+    assert next(Reasoner(kb=kb).chooser().decide(questions[17:18])).energies.tolist() == together[17]
+
+
 def test_a_trained_generator_proposes_marked_facts_only_far_from_the_kb(kb, tmp_path):
+    from pyreason.abduction.generating import Generator
     from pyreason.abduction.generator_training import train_generator
 
     reasoner = Reasoner(kb=kb)
@@ -108,6 +158,10 @@ def test_a_trained_generator_proposes_marked_facts_only_far_from_the_kb(kb, tmp_
     assert "proposed" in far.answers.export("text")
     near = chooser.choose(STORY, ["scared", "sleepy"], "How would Alex feel?")
     assert "proposed" not in near.answers.export("text")
+    # As a kill between the two renames of a later training leaves it.
+    (tmp_path / "model").rename(tmp_path / ".model.old")
+    assert Generator(str(tmp_path / "model")).propose([("PersonX falls", "x_react")])[0]
+    (tmp_path / ".model.old").rename(tmp_path / "model")
     (tmp_path / "model" / "remarks.txt").write_text("mine")
     with pytest.raises(InputError, match=r"holds remarks\.txt"):
         train_generator(reasoner.kb, tmp_path / "model", GeneratorSettings())

@@ -8,8 +8,10 @@ import rdflib
 from pyreason import ChoiceSettings, InputError, Question, Reasoner, SetupError
 from pyreason.abduction import parsing
 from pyreason.abduction.concepts import ConceptFinder
+from pyreason.abduction.settings import TEXT_ENCODERS
 from pyreason.explain.formats import FORMATS
 from pyreason.kb.importing import import_files
+from pyreason.matching.settings import DEFAULT_ENCODER
 
 FACTS = """\
 IsA\tpiano\tinstrument\t2
@@ -48,6 +50,21 @@ def test_concepts_are_lemmas_and_phrases_with_their_dependencies():
     assert "ice cream" in first.texts
     assert first.depend(1, 3)
     assert second.nodes.tolist() == [-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "phrases"),
+    [
+        ("They can't swim.", ["can't swim"]),
+        ("They can\u2019t swim.", ["can't swim"]),
+        ("We like ice-cream.", ["ice cream"]),
+        ("We saw ice. Cream is white.", []),
+    ],
+)
+def test_a_phrase_keeps_its_clitics_and_ends_at_punctuation(text, phrases):
+    finder = ConceptFinder({"can't swim": 0, "ice cream": 1}.get, parsing.Parser())
+    [(evidence, _)] = finder.ground([Question(text, ("a", "b"))])
+    assert [own for own in evidence.texts if " " in own] == phrases
 
 
 def test_a_cue_links_two_concepts(paper):
@@ -95,6 +112,39 @@ def test_an_energy_depends_neither_on_the_other_choices_nor_on_the_batch(starter
     together = list(starter.decide([Question("", ("x", "y")), question]))[1]
     alone = starter.choose(question.context, ["a cloud", "a cat"])
     assert alone.energies.tolist() == pytest.approx(together.energies[[3, 0]].tolist(), abs=1e-5)
+
+
+@pytest.mark.parametrize("context", ["Where is a dog kept?", "A dog chases", "A dog barks. It", "A dog barks. " * 20])
+def test_an_energy_is_the_same_to_the_last_bit_in_any_block(starter, context):
+    question = Question(context, ("a cat", "in a kennel", "runs to the house"))
+    others = [Question(f"Where is book {n}?", ("on a shelf", f"in box {n}")) for n in range(20)]
+    *_, together = Reasoner().chooser().decide([*others, question])
+    assert next(starter.decide([question])).energies.tolist() == together.energies.tolist()
+
+
+@pytest.mark.parametrize(
+    "context", ["Where would you find a zorb?", "A zorb is found in a", "Here is a zorb. It is in a"]
+)
+def test_a_fact_decides_between_words_that_no_encoder_knows(context):
+    for place, word in enumerate(choices := ["blick", "snarp"]):
+        assert Reasoner(source=f"at_location(zorb, {word}).").chooser().choose(context, choices).best == place
+
+
+def test_the_control_is_the_strongest_encoder_that_reads_a_question(starter):
+    from sentence_transformers import SentenceTransformer
+
+    choices = ("a shelf", "the sea", "a reading room", "an oven", "lunch")
+    for context, name in ("Where is a book?", TEXT_ENCODERS["energy"]), ("She reads a book. " * 15, DEFAULT_ENCODER):
+        first, *others = SentenceTransformer(name).encode([context, *choices], normalize_embeddings=True)
+        [found] = starter.cosines([Question(context, choices)])
+        assert found - found.mean() == pytest.approx(others @ first - (others @ first).mean(), abs=0.04)
+
+
+def test_a_text_encoder_can_be_named(kb):
+    chooser = Reasoner(kb=kb).chooser(ChoiceSettings(text_encoder=DEFAULT_ENCODER))
+    assert chooser.encoders.texts is chooser.encoders.nodes
+    with pytest.raises(InputError, match="takes no text encoder"):
+        ChoiceSettings(scoring="paper", text_encoder=DEFAULT_ENCODER)
 
 
 @pytest.mark.parametrize("format", FORMATS)
