@@ -73,13 +73,13 @@ def map_blocks(
             yield from _in_order(executor, partial(_run_sent, job), blocks, count)
         return
     # The first block loads and builds what all need, and the forked processes then share that.
-    yield _on_one_thread(run, blocks[0])
+    yield on_one_thread(run, blocks[0])
     count = min(workers.count or _usual_count(), len(blocks) - 1)
     if count > 1 and not _has_used_gpu():
         with _forked(run, count) as executor:
             yield from _in_order(executor, _run_inherited, blocks[1:], count)
     else:
-        yield from (_on_one_thread(run, block) for block in blocks[1:])
+        yield from (on_one_thread(run, block) for block in blocks[1:])
 
 
 def gathered(blocks: Iterable[Sequence[Result]], description: str, total: int, unit: str) -> list[Result]:
@@ -104,7 +104,7 @@ def _in_order(
         yield pending.popleft().result()
 
 
-def _on_one_thread(run: Callable[[Block], Result], block: Block) -> Result:
+def on_one_thread(run: Callable[[Block], Result], block: Block) -> Result:
     """Sums are rounded differently on another number of threads."""
     with ExitStack() as limits:
         if torch := sys.modules.get("torch"):
@@ -160,7 +160,7 @@ def _start_forked(run: Callable[[Any], Any]) -> None:
 
 
 def _run_inherited(block: Any) -> Any:
-    return _on_one_thread(vars(multiprocessing.current_process())["pyreason_run"], block)
+    return on_one_thread(vars(multiprocessing.current_process())["pyreason_run"], block)
 
 
 @contextmanager
@@ -198,4 +198,4 @@ def _run_sent(job: tuple[bytes, bytes], block: Any) -> Any:
     with kept["lock"]:
         if kept.get("job") != job:
             kept.update(run=pickle.loads(job[1]), job=job)
-        return _on_one_thread(kept["run"], block)
+        return on_one_thread(kept["run"], block)
