@@ -9,6 +9,7 @@ import json
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ from pyreason.learning.nodes import Nodes
 from pyreason.learning.programs import program_scorer
 from pyreason.learning.ranks import filtered_ranks
 from pyreason.learning.words import read_labels
+from pyreason.workers import Workers
 
 SETS = {
     "umls": ("umls/train.tsv", "umls/dev.tsv"),
@@ -32,6 +34,7 @@ SETS = {
     "atomic": ("atomic_completion/train.tsv.gz", "atomic_completion/valid.tsv"),
     **{f"countries_{n}": (f"countries/countries_{n}.tsv", "countries/dev.tsv") for n in ("S1", "S2", "S3")},
 }
+ONE = Workers(1)
 DENSE = ("umls", "kinship")
 BEAMS = {
     "gcn": {},
@@ -45,7 +48,9 @@ MININGS = {"depth 1": {"depth": 1}, "depth 2": {"depth": 2}, "depth 3": {}, "dep
 
 class Task:
     def __init__(self, arguments, name):
-        self.name, self.peer_python, self.members = name, arguments.peer_python, arguments.members
+        self.name, self.peer_python = name, arguments.peer_python
+        reader = None if arguments.no_reader else TrainingSettings.reader
+        self.settings = TrainingSettings(members=arguments.members, reader=reader)
         train, self.dev, self.labels = [*(arguments.data / "kg" / file for file in SETS[name]), None][:3]
         self.folder = arguments.work / f"completion-{name}"
         import_files([train], self.folder / "kb")
@@ -55,7 +60,11 @@ class Task:
         seconds, rules = timed(self.reasoner.learn)
         rules.save(self.folder / "rules.pl")
         reasoner = Reasoner(self.folder / "rules.pl", self.folder / "kb")
-        self.report(f"learn, {rules.count:,} rules", seconds, lambda: reasoner.evaluate(self.dev, labels=self.labels))
+        self.report(
+            f"learn, {rules.count:,} rules",
+            seconds,
+            lambda: reasoner.evaluate(self.dev, labels=self.labels, workers=ONE),
+        )
         if self.name in DENSE:
             held_out = read_held_out(reasoner.kb, self.dev, (), None)
             print(unfiltered.describe(program_scorer(reasoner, held_out.nodes, held_out.graph), held_out), "\n")
@@ -65,12 +74,12 @@ class Task:
         from pyreason.learning.model.completing import Completer
         from pyreason.learning.model.texts import NodeTexts
 
-        kb, model, settings = self.reasoner.kb, self.folder / "model", TrainingSettings(members=self.members)
+        kb, model, settings = self.reasoner.kb, self.folder / "model", self.settings
         words, encoder = read_labels(self.labels, kb) if self.labels else {}, self.reasoner.matching.encoder
         print(f"encoding: {timed(lambda: NodeTexts(Nodes(kb), words, encoder, settings.reader).views)[0]:.0f} s")
         seconds, _ = timed(lambda: self.reasoner.train(model, settings, labels=self.labels, report=print))
         (self.folder / "seconds.json").write_text(json.dumps(seconds))
-        report = self.report("train", seconds, lambda: self.reasoner.evaluate(self.dev, model=model))
+        report = self.report("train", seconds, lambda: self.reasoner.evaluate(self.dev, model=model, workers=ONE))
         held_out = read_held_out(kb, self.dev, (), None)
         facts = held_out.graph.degrees[held_out.tested.both_ways().targets]
         for count in np.intersect1d(facts, [0, 1, 2]):
@@ -86,16 +95,12 @@ class Task:
         seconds = json.loads((self.folder / "seconds.json").read_text())
         held_out, file = read_held_out(self.reasoner.kb, self.dev, (), None), self.folder / "complex.npz"
         np.savez(file, facts=np.column_stack(held_out.graph.facts))
-        peer = run_command(self.peer_python, Path(__file__).with_name("complex_peer.py"), file, seconds)
+        run_command(self.peer_python, Path(__file__).with_name("complex_peer.py"), file, seconds)
         with np.load(file) as trained:
-            seen, relations = trained["nodes"], trained["relations"]
-        nodes = np.pad(seen, ((0, len(held_out.nodes) - len(seen)), (0, 0)))
-
-        def scores(sources, link):
-            turned = nodes[sources] * (relations[link // 2].conj() if link % 2 else relations[link // 2])
-            return turned.view(np.float32) @ nodes.view(np.float32).T
-
-        print(f"{self.name}, ComplEx, {seconds:.0f} s, {peer.stdout.strip()}: MRR {mrr(scores, held_out):.1f}")
+            for epoch, seen, relations in zip(trained["epochs"], trained["nodes"], trained["relations"], strict=True):
+                nodes = np.pad(seen, ((0, len(held_out.nodes) - len(seen)), (0, 0)))
+                figure = mrr(partial(complex_scores, nodes, relations), held_out)
+                print(f"{self.name}, ComplEx in {seconds:.0f} s, epoch {epoch}: MRR {figure:.1f}", flush=True)
 
     def ablate(self):
         """The beam alone is the paper's model."""
@@ -133,6 +138,11 @@ class Task:
         return report
 
 
+def complex_scores(nodes, relations, sources, link):
+    turned = nodes[sources] * (relations[link // 2].conj() if link % 2 else relations[link // 2])
+    return turned.view(np.float32) @ nodes.view(np.float32).T
+
+
 def timed(function):
     start = time.process_time()
     result = function()
@@ -150,6 +160,7 @@ def main():
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "pyreason-benchmarks"))
     parser.add_argument("--peer-python", default=sys.executable, help="a Python that has pykeen")
     parser.add_argument("--members", type=int, default=TrainingSettings.members, help="as for train")
+    parser.add_argument("--no-reader", action="store_true", help="as train --reader none")
     arguments = parser.parse_args()
     for task in arguments.tasks:
         if task == "countries":

@@ -1,4 +1,7 @@
-"""Trains PyKEEN's ComplEx for some CPU seconds on the facts of an .npz file, and writes its vectors over that file."""
+"""Trains PyKEEN's ComplEx for some CPU seconds on the facts of an .npz file, and writes its vectors over that file.
+
+They are kept from several epochs, since ComplEx soon overfits a sparse graph.
+"""
 
 import sys
 import time
@@ -16,11 +19,13 @@ class Deadline(TrainingCallback):
 
     def __init__(self, seconds):
         super().__init__()
-        self.end, self.epochs = time.process_time() + seconds, 0
+        self.end, self.kept = time.process_time() + seconds, []
 
     def post_epoch(self, epoch, epoch_loss, **others):
-        self.epochs = epoch
-        self.training_loop._should_stop = time.process_time() > self.end
+        self.training_loop._should_stop = is_last = time.process_time() > self.end
+        if is_last or epoch in (2, 4, 8, 16):
+            tables = self.model.entity_representations, self.model.relation_representations
+            self.kept.append((epoch, *(own[0](indices=None).detach().numpy().copy() for own in tables)))
 
 
 def main(file, seconds):
@@ -41,11 +46,7 @@ def main(file, seconds):
     )
     deadline = Deadline(float(seconds))
     loop.train(triples, num_epochs=10_000, batch_size=2048, callbacks=deadline, use_tqdm=False)
-    tables = (
-        own[0](indices=None).detach().numpy() for own in (model.entity_representations, model.relation_representations)
-    )
-    np.savez(file, **dict(zip(("nodes", "relations"), tables, strict=True)))
-    print(f"{deadline.epochs} epochs")
+    np.savez(file, **dict(zip(("epochs", "nodes", "relations"), zip(*deadline.kept, strict=True), strict=True)))
 
 
 def small(tensor):
