@@ -17,6 +17,7 @@ from pyreason.engine.theory import Theory
 from pyreason.errors import InputError
 from pyreason.kb.relations import ATOMIC_RELATIONS, CONCEPTNET_RELATIONS
 from pyreason.kb.store import KnowledgeBase
+from pyreason.workers import on_one_thread
 
 _BLOCK = 512
 
@@ -53,7 +54,7 @@ class Chooser:
         pending = iter(questions)
         while block := list(islice(pending, _BLOCK)):
             with self._lock:
-                found = self.interpreter.interpret(block)
+                found = on_one_thread(self.interpreter.interpret, block)
             yield from (Decision(*pair, self.interpreter.templates) for pair in zip(block, found, strict=True))
 
     def ranks(self, questions: Sequence[Question]) -> list[Floats]:
