@@ -10,7 +10,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
+
+from pyreason.commands import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -50,3 +53,26 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def commands_under(group, prefix=""):
+    for name, command in group.commands.items():
+        if isinstance(command, click.Group):
+            yield from commands_under(command, f"{prefix}{name} ")
+        else:
+            yield prefix + name, command
+
+
+def test_every_command_and_option_is_documented():
+    listed, text = (ROOT / "docs" / "commands.md").read_text(), "".join(page.read_text() for page in PAGES)
+    commands = dict(commands_under(main))
+    assert [name for name in commands if not re.search(f"`{name}[ `]", listed)] == []
+    options = [option for command in commands.values() for option in command.params if isinstance(option, click.Option)]
+    spellings = {"|".join(option.opts + option.secondary_opts) for option in options}
+    assert [names for names in spellings if not re.search(rf"({names})\b", text)] == []
+
+
+def test_the_table_of_the_papers_names_files_that_exist():
+    named = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs" / "papers.md").read_text())
+    assert named
+    assert [name for name in named if not (ROOT / "pyreason" / name).exists()] == []
