@@ -106,7 +106,7 @@ def _from_file(path: Path, settings: LabelSettings) -> tuple[Sequence[Question |
             file = ExampleFile(path)
         except InputError as other:
             # The reader that got further has the file's own fault to tell.
-            raise (other if path.is_dir() or (other.line or 0) > (error.line or 0) else error) from None
+            raise (other if path.is_dir() or (other.line or 1) > (error.line or 1) else error) from None
         if file.stock is None and not file.has_scores:
             cause = _HOW_TO_SAY if path.is_dir() else f"{error.cause}; or, {_HOW_TO_SAY}"
             raise InputError(cause, error.file, error.line) from None
