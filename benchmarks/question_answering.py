@@ -78,7 +78,7 @@ def main():
     ablations = [*({"depth": depth} for depth in range(MAX_DEPTH + 1) if depth != 1), NO_DEPENDENCIES]
     swag = [*ablations, NO_LINKS, PAPER, *(PAPER | own for own in ablations)]
     show_task("SWAG", conceptnet, read("swag/val_first500.jsonl"), *swag)
-    social = [PAPER, {"depth": 0}, {"depth": 2}, NO_DEPENDENCIES, NO_LINKS, {"generator": generator(arguments)}]
+    social = [PAPER, {"depth": 0}, NO_DEPENDENCIES, NO_LINKS, {"generator": generator(arguments)}]
     show_task("SocialIQA", atomic, read("socialiqa/dev.jsonl"), *social)
     show_hellaswag(conceptnet, read("hellaswag/hellaswag_val.jsonl.gz"))
 

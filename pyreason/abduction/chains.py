@@ -101,8 +101,8 @@ class ChainInterpreter:
         for relation in sorted({reading.relation for reading in readings if reading.events and self._settings.links}):
             asked = [(n, event) for n, own in enumerate(readings) if own.relation == relation for event in own.events]
             consequences = self._foresight.consequences(relation, [event for _, event in asked])
-            for place, (number, event) in enumerate(asked):
-                if len((own := consequences(place)).scores):
+            for (number, event), own in zip(asked, consequences, strict=True):
+                if len(own.scores):
                     found[number].append(self._best_chains(event, own, self._vectors(questions[number].choices)))
         return found
 

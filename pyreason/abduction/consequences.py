@@ -1,6 +1,6 @@
 """What follows from an event: facts about the nearest events, what learned rules add, and what a generator proposes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 NEAREST_EVENTS = 40
 NEAR = MappingProxyType({"paper": 0.7, "default": 0.5})
 """An event with no cosine this high in the knowledge base goes to the generator. Centred cosines are lower."""
-_EVENTS_AT_ONCE = 256
+_EVENTS_AT_ONCE = 64
+_MOST_CONSEQUENCES = 2048
 _MINING_SECONDS = 10
 
 
@@ -63,8 +64,12 @@ class Foresight:
         self._near = NEAR[settings.scoring]
         self._heads = cache(self._heads_of)
 
-    def consequences(self, relation: str, events: Sequence[str]) -> Callable[[int], Consequences]:
-        """Chains from all the events at once. The result gives those of one event, by its place."""
+    def consequences(self, relation: str, events: Sequence[str]) -> Iterator[Consequences]:
+        """Of each event. A few are chained from at once, as rules that pass through hubs prove very much."""
+        for start in range(0, len(events), _EVENTS_AT_ONCE):
+            yield from self._of_few(relation, events[start : start + _EVENTS_AT_ONCE])
+
+    def _of_few(self, relation: str, events: Sequence[str]) -> Iterator[Consequences]:
         vectors = centred(self._texts.of([anonymous(event) for event in events]), self._centres.events)
         nearest, cosines = self._heads(relation).nearest(vectors)
         chainer = ColumnChainer(self.theory)
@@ -82,13 +87,14 @@ class Foresight:
         def of_event(place: int) -> Consequences:
             first = heads.searchsorted(nearest[place])
             owners, members = expand_ranges(first, heads.searchsorted(nearest[place], "right") - first)
-            rows, unifications = order[members], cosines[place][owners]
+            best = np.sort(np.argsort(-proved.scores[order[members]], kind="stable")[:_MOST_CONSEQUENCES])
+            rows, unifications = order[members[best]], cosines[place][owners[best]]
             tails = centred(self._texts.of_constants(proved.rights[rows], chainer.text), self._centres.answers)
             explained = partial(explain, events[place], rows, unifications)
             known = Consequences(tails, unifications, proved.scores[rows], explained)
             return known.followed_by(proposed[events[place]]) if events[place] in proposed else known
 
-        return of_event
+        return map(of_event, range(len(events)))
 
     def _proposed(self, relation: str, events: list[str]) -> dict[str, Consequences]:
         if self._generator is None or not events:
@@ -122,14 +128,11 @@ class _Events:
 
     def nearest(self, directions: Matrix) -> tuple[Ints, Floats]:
         """A row of nodes for each direction, and their cosines."""
-        count, nodes, cosines = min(NEAREST_EVENTS, len(self._nodes)), [], []
-        for start in range(0, len(directions), _EVENTS_AT_ONCE):
-            queries = rounded(directions[start : start + _EVENTS_AT_ONCE]).astype(np.float32)
-            products = queries @ self._vectors.T / self._lengths
-            places = np.sort(products.argpartition(-count, axis=1)[:, -count:])
-            nodes.append(self._nodes[places])
-            cosines.append(np.take_along_axis(products, places, 1) / np.linalg.norm(queries, axis=1, keepdims=True))
-        return np.vstack(nodes), np.vstack(cosines).astype(np.float64)
+        count, queries = min(NEAREST_EVENTS, len(self._nodes)), rounded(directions).astype(np.float32)
+        products = queries @ self._vectors.T / self._lengths
+        places = np.sort(products.argpartition(-count, axis=1)[:, -count:])
+        cosines = np.take_along_axis(products, places, 1) / np.linalg.norm(queries, axis=1, keepdims=True)
+        return self._nodes[places], cosines.astype(np.float64)
 
 
 def _loaded(generator: str) -> "Generator":
