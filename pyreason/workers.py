@@ -167,7 +167,7 @@ def _run_inherited(block: Any) -> Any:
 def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client, KilledWorker
-        from distributed.comm import resolve_address
+        from distributed.comm.addressing import resolve_address
     except ImportError as error:
         raise SetupError("--scheduler needs Dask; install it with `pip install 'dask[distributed]'`") from error
     try:
