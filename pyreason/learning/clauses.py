@@ -84,7 +84,8 @@ class ClauseShapes:
             if isinstance(other, Var):
                 is_weak = any(has_functor(argument, "~", 1) for argument in named[1].args)
                 # A default that reads the very facts that it wants missing contradicts itself, which counting misses.
-                for unless in {None, 2 * relation, 2 * relation + 1} - {links[0], links[-1] ^ 1}:
+                firsts = {2 * relation: links[0], 2 * relation + 1: links[-1] ^ 1}
+                for unless in (None, *(link for link, first in firsts.items() if link != first)):
                     yield Rule(relation, Chain(tuple(links), is_weak), clause.weight, None, unless)
             elif isinstance(other, str) and (constant := self._nodes.find(other)) is not None:
                 node = self._nodes.find(end) if isinstance(end, str) else ANY

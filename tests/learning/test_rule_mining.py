@@ -70,6 +70,8 @@ def test_mined_rules_are_scored_as_ask_answers_them(tmp_path, seed):
     text += "0.2::p(X, n1) :- stored(p(X, A)), X \\== n1, A \\== n1. 0.3::q(n2, X) :- stored(r(_, X)), X \\== n2."
     text += " 0.4::r(n3, X) :- stored(r(n4, X)), X \\== n3. 0.1::r(X, n3) :- stored(r(n3, X)), X \\== n3."
     text += " 0.5::q(X, Y) :- stored(p(Y, X)), X \\== Y, \\+ stored(q(X, _))."
+    text += " 0.7::p(X, Y) :- stored(p(Y, X)), X \\== Y, \\+ stored(p(X, _))."
+    text += " 0.7::q(X, Y) :- stored(q(Y, X)), X \\== Y, \\+ stored(q(_, Y))."
     text += " 0.6::r(X, Y) :- stored(p(X, Y)), X \\== Y, \\+ stored(r(_, Y))."
     counted, asked = counted_and_asked(Reasoner(kb=kb, source=text))
     assert ((asked > 0) & (asked < 1)).sum() > 200
