@@ -85,7 +85,7 @@ class ClauseShapes:
                 is_weak = any(has_functor(argument, "~", 1) for argument in named[1].args)
                 # A default that reads the very facts that it wants missing contradicts itself, which counting misses.
                 firsts = {2 * relation: links[0], 2 * relation + 1: links[-1] ^ 1}
-                for unless in (None, *(link for link, first in firsts.items() if link != first)):
+                for unless in (None, *(link for link, first in firsts.items() if is_weak or link != first)):
                     yield Rule(relation, Chain(tuple(links), is_weak), clause.weight, None, unless)
             elif isinstance(other, str) and (constant := self._nodes.find(other)) is not None:
                 node = self._nodes.find(end) if isinstance(end, str) else ANY

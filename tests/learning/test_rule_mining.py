@@ -119,6 +119,8 @@ def test_weak_rules_are_mined_and_scored_as_ask_answers_them(tmp_path):
     reasoner = Reasoner(kb=kb, source=text, matching=matching)
     assert "attic" in [answer.bindings["X"] for answer in reasoner.ask("found_in(couch, X)")]
     np.testing.assert_allclose(*counted_and_asked(reasoner), atol=1e-9)
+    default = "0.5::found_in(X, Y) :- stored(found_in(~X, ~Y)), X \\== Y, \\+ stored(found_in(X, _))."
+    np.testing.assert_allclose(*counted_and_asked(Reasoner(kb=kb, source=default, matching=matching)), atol=1e-9)
 
 
 @pytest.mark.parametrize(
