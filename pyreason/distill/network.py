@@ -7,10 +7,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from pyreason.distill.batches import PADDING
+from pyreason.distill.batches import PADDING, Batcher
 from pyreason.distill.heads import FEATURES, Comparison, Inference, Side
 from pyreason.distill.label_file import Task
-from pyreason.distill.readers import Recurrent, Transformer
+from pyreason.distill.readers import Recurrent, Transformer, rounded_once
 
 _SHARPNESS = 10
 _NO_CHOICE = -1e4
@@ -58,6 +58,15 @@ class Network(nn.Module):
             return {"scores": scores}
         loss = functional.mse_loss if self.task == "similarity" else functional.cross_entropy
         return {"loss": loss(scores, targets), "scores": scores}
+
+    @torch.no_grad()
+    def applied(self, batcher: Batcher) -> list[tuple[list[int], dict[str, Tensor]]]:
+        """Each batch's places among the lessons, with its result."""
+        self.eval()
+        with rounded_once(self.reader):
+            batches = ((places, batcher.tensors(places).items()) for places in batcher.in_order())
+            device = self.origin.device
+            return [(places, self(**{name: own.to(device) for name, own in batch})) for places, batch in batches]
 
     def read(self, tokens: Tensor) -> Side:
         vectors = self.reader(tokens) - self.origin

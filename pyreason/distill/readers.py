@@ -1,6 +1,7 @@
 """The networks that give a vector for each token of a text: a pretrained transformer, or a BiLSTM."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import torch
@@ -8,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from pyreason.devices import mixed_precision
+from pyreason.devices import has_fast_bfloat16, mixed_precision
 from pyreason.distill.batches import PADDING
 
 _MOST_PADDING = 96
@@ -60,6 +61,21 @@ class Recurrent(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         words = self.words(tokens.clamp(min=0))
         return words + self.output(lstm_states(self.lstm, words, tokens != PADDING))
+
+
+@contextmanager
+def rounded_once(reader: nn.Module) -> Iterator[None]:
+    """Keep the matrices that are not being trained in bfloat16. Autocast would round them anew for each few texts."""
+    linears = (part for part in reader.modules() if isinstance(part, nn.Linear) and isinstance(reader, Transformer))
+    fixed = [own.weight for own in linears if not (own.weight.requires_grad and torch.is_grad_enabled())]
+    exact = {weight: weight.data for weight in fixed if has_fast_bfloat16(weight.device)}
+    for weight, data in exact.items():
+        weight.data = data.bfloat16()
+    try:
+        yield
+    finally:
+        for weight, data in exact.items():
+            weight.data = data
 
 
 def lstm_states(lstm: nn.LSTM, inputs: Tensor, is_token: Tensor) -> Tensor:

@@ -42,5 +42,7 @@ class StudentSettings:
         for name in ("layers", "extra", "seed"):
             if not 0 <= getattr(self, name) < 2**32:
                 raise InputError(f"the {name} must be from 0 to {2**32 - 1:,}, not {getattr(self, name)}")
+        if self.kb and not self.extra:
+            raise InputError("the knowledge base serves only extra questions; say how many with --extra")
         if not 0 < self.confident <= 1:
             raise InputError(f"the share of confident rows must be over 0 and at most 1, not {self.confident}")

@@ -10,6 +10,7 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerContr
 from pyreason.devices import best_device
 from pyreason.distill.batches import Batcher
 from pyreason.distill.network import Network
+from pyreason.distill.readers import rounded_once
 from pyreason.distill.settings import StudentSettings
 from pyreason.progress import progress_bar
 
@@ -53,13 +54,14 @@ def train_stage(name: str, network: Network, batcher: Batcher, settings: Student
     with arguments.main_process_first(local=False):
         for unfinished in [each for each in folder.glob("checkpoint-*") if not (each / _WHOLE).exists()]:
             shutil.rmtree(unfinished)
-    with progress_bar(f"learning from {name}", steps, "step") as bar:
+    network.to(arguments.device)
+    with progress_bar(f"learning from {name}", steps, "step") as bar, rounded_once(network.reader):
         trainer = Trainer(
             network,
             arguments,
             data_collator=lambda rows: batcher.tensors([place for row in rows for place in row]),
             train_dataset=batches,
-            optimizers=(_optimiser(network.to(arguments.device), settings.learning_rate), None),
+            optimizers=(_optimiser(network, settings.learning_rate), None),
             callbacks=[_Watcher(bar)],
         )
         trainer.remove_callback(PrinterCallback)

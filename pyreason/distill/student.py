@@ -1,13 +1,13 @@
 """A student, which answers without a knowledge base or Prolog."""
 
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import torch
 import transformers
 from safetensors.torch import load_file, save_file
 
@@ -51,6 +51,7 @@ class Student:
         self.encoder = encoder
         self.kind = kind
         self.classes = tuple(classes)
+        self._lock = threading.Lock()
         self.network = Network(reader, architecture == "esim", kind, len(classes), tokenizer.all_special_ids)
 
     @classmethod
@@ -103,19 +104,16 @@ class Student:
                     yield prediction_of(item, scores, self.kind, self.classes)
                 bar.update(len(block))
 
-    @torch.inference_mode()
     def scores(self, items: Sequence[Item]) -> list[Floats]:
         """For each, a logit for each choice or class, or one similarity."""
         check_items(items, self.kind)
-        batcher, device = Batcher(self.tokenizer, [lesson_of(item) for item in items]), best_device()
-        network, found = self.network.to(device).eval(), dict[int, Floats]()
-        for places in batcher.in_order():
-            batch = {name: tensor.to(device) for name, tensor in batcher.tensors(places).items()}
-            found.update(zip(places, network(**batch)["scores"].cpu().double().numpy(), strict=True))
-        return [
-            found[place][: len(item.choices) if isinstance(item, Question) else None]
-            for place, item in enumerate(items)
-        ]
+        found = dict[int, Floats]()
+        with self._lock:
+            batcher = Batcher(self.tokenizer, [lesson_of(item) for item in items])
+            for places, result in self.network.to(best_device()).applied(batcher):
+                found.update(zip(places, result["scores"].cpu().double().numpy(), strict=True))
+        widths = [len(item.choices) if isinstance(item, Question) else None for item in items]
+        return [found[place][:width] for place, width in enumerate(widths)]
 
     def ranks(self, questions: Sequence[Question]) -> list[Floats]:
         """The lowest wins, as with energies."""

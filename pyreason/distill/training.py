@@ -1,6 +1,7 @@
 """Training a student: first on the teacher's labels, then on gold ones."""
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -8,11 +9,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 import torch
-from safetensors import SafetensorError
 
 from pyreason.abduction.questions import Question
 from pyreason.distill.batches import Batcher
 from pyreason.distill.folders import check_replaceable, clear_workshop, replace_student, workshop
+from pyreason.distill.gold import learn_gold
 from pyreason.distill.label_file import Labels, Task, read_labels
 from pyreason.distill.lessons import Item, Lesson, gold_lessons, teacher_lessons
 from pyreason.distill.readers import Transformer
@@ -44,6 +45,10 @@ def train_student(
     """
     target = Path(folder)
     check_replaceable(target)
+    if labels is None and settings.extra:
+        raise InputError("extra questions go with a teacher's labels; name a label file")
+    if start is not None and (settings.architecture != "encoder" or settings.encoder is not None):
+        raise InputError("a student to start from keeps its own architecture and encoder, so name neither")
     taught = None if labels is None else read_labels(labels)
     earlier = None if start is None else Student.load(start)
     task, classes = _task(taught, earlier)
@@ -58,8 +63,12 @@ def train_student(
         student.network.reader.tune_only_top(settings.layers)
     try:
         _train(student, stages, settings, target)
-    except SafetensorError as error:
-        raise InputError(f"{error}; the same command goes on from the last checkpoint", target) from error
+    except Exception as error:  # On a full disk, torch, safetensors and tokenizers each raise their own.
+        if not re.search(r"\(os error \d+\)|inline_container|iostream error", str(error)):
+            raise
+        raise InputError(
+            f"could not be written: {error}; the same command goes on from the last checkpoint", target
+        ) from error
     return student
 
 
@@ -72,9 +81,10 @@ def _train(student: Student, stages: dict[str, list[Lesson]], settings: StudentS
         with processes.main_process_first(local=False):
             if processes.process_index == 0:
                 stack.enter_context(sole_writer(place))
-        for number, (name, lessons) in enumerate(stages.items()):
-            if lessons:
-                train_stage(name, student.network, Batcher(student.tokenizer, lessons), settings, run / str(number))
+        if taught := stages["the teacher"]:
+            train_stage("the teacher", student.network, Batcher(student.tokenizer, taught), settings, run / "0")
+        if gold := stages["gold labels"]:
+            learn_gold(student, gold, settings, run / "1")
         if not all(own.isfinite().all() for own in student.network.parameters()):
             raise InputError("training diverged; lower the learning rate")
         if processes.process_index == 0:

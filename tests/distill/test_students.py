@@ -49,7 +49,8 @@ def test_classes_of_a_pair_hold_for_unseen_words(tiny, tmp_path):
         drawn = (random.Random(seed).sample(words, 3) for seed in range(count))
         return [(f"{a} and {b}", f"some {c if place % 2 else a}") for place, (a, b, c) in enumerate(drawn)]
 
-    rows = [(Example(*pair), [1 - place % 2, place % 2]) for place, pair in enumerate(pairs(ANIMALS, 100))]
+    numbers = list(map(str, range(200)))
+    rows = [(Example(*pair), [1 - place % 2, place % 2]) for place, pair in enumerate(pairs(numbers, 320))]
     student = train_student(write_labels(tmp_path / "l", rows, "classification", ["yes", "no"]), tmp_path / "s", tiny)
     assert student.class_energies(pairs(FOODS, 20)).argmin(1).tolist() == [0, 1] * 10
 
@@ -70,9 +71,21 @@ def test_gold_rows_correct_the_teacher_as_if_added_to_its_student(tiny, tmp_path
     gold = write_questions(tmp_path / "gold.jsonl", asked)
     assert accuracy(train_student(labels, tmp_path / "plain", tiny), asked) == 0
     both = train_student(labels, tmp_path / "both", tiny, labelled=gold)
-    later = train_student(None, tmp_path / "later", tiny, labelled=asked, start=tmp_path / "plain")
+    later = train_student(
+        None, tmp_path / "later", replace(tiny, encoder=None), labelled=asked, start=tmp_path / "plain"
+    )
     assert accuracy(both, asked) == 1
     assert list(both.predict(asked)) == list(later.predict(asked))
+
+
+def test_gold_rows_that_are_noise_are_not_learned_by_heart(tiny, tmp_path):
+    chance, settings = random.Random(0), replace(tiny, epochs=8)
+    texts = [f"{chance.randrange(500)} {chance.randrange(500)}" for _ in range(400)]
+    noise = [Question("a", tuple(texts[start : start + 4]), label=0) for start in range(0, 400, 4)]
+    guarded = train_student(None, tmp_path / "guarded", settings, labelled=noise)
+    by_heart = train_student(None, tmp_path / "too few to hold out", settings, labelled=noise[:79])
+    leads = [np.mean([own[0] - own.mean() for own in student.scores(noise[:79])]) for student in (guarded, by_heart)]
+    assert leads[0] < leads[1] / 2 and leads[1] > 0.3
 
 
 def test_an_encoder_of_another_family(tiny, tmp_path):
@@ -115,6 +128,8 @@ def test_a_long_text_keeps_both_ends_and_a_stage_keeps_to_its_tokens(tiny):
         (["l", "--temperature", "nan"], "the temperature must be over 0, not nan"),
         (["l", "--confident", "50"], "at most 1, not 50.0"),
         (["l", "--start", "nowhere"], "nowhere: no such student"),
+        (["l", "--start", "nowhere", "--encoder", "bert"], "keeps its own architecture and encoder"),
+        (["l", "--kb", "starter"], "say how many with --extra"),
         (["l", "--encoder", "empty"], "cannot load the encoder"),
         (["l", "--extra", "5", "--kb", "gone"], "gone: no such knowledge base"),
     ],
