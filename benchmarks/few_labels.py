@@ -25,9 +25,16 @@ def measure(task, arguments):
     return lines
 
 
+def by_default(task, arguments):
+    """The same with the default encoder, which takes several times as long."""
+    student = with_gold(task, arguments, COUNTS[-1], student_of(task, arguments))
+    found = percent_right(student, dev_rows(task, arguments)).round(1)
+    print(f"{task.name} on {student.encoder}, at {COUNTS[-1]} gold labels, and with no context: {found}")
+
+
 def plot(tables, file):
-    figure = Figure(figsize=(9, 3.6), layout="constrained")
-    for axes, (task, lines) in zip(figure.subplots(1, len(tables)), tables.items(), strict=True):
+    figure = Figure(figsize=(5 * len(tables), 3.6), layout="constrained")
+    for axes, (task, lines) in zip(figure.subplots(1, len(tables), squeeze=False)[0], tables.items(), strict=True):
         for name, rows in lines.items():
             colour, is_control = "C1" if "without" in name else "C0", "context" in name
             axes.plot(COUNTS, np.mean(rows, axis=0), ":" if is_control else "o-", color=colour, label=name)
@@ -42,3 +49,4 @@ def plot(tables, file):
 if __name__ == "__main__":
     arguments = parse_arguments(__doc__)
     plot({task: measure(task, arguments) for task in SEEDS}, arguments.work / "few-labels.svg")
+    by_default(OPENBOOK, arguments)
