@@ -11,7 +11,7 @@ from measuring import parse_arguments, report
 
 from pyreason import ChoiceSettings, Reasoner
 from pyreason.abduction.paths import WIDTH
-from pyreason.evaluation.question_files import read_questions
+from pyreason.tasks.question_files import read_questions
 
 QUESTIONS = 200
 

@@ -11,7 +11,7 @@ from pyreason import ChoiceSettings, Reasoner
 from pyreason.abduction.encoders import Encoders
 from pyreason.abduction.settings import MAX_DEPTH
 from pyreason.evaluation.question_answering import credit_of, evaluate_questions
-from pyreason.evaluation.question_files import read_questions
+from pyreason.tasks.question_files import read_questions
 
 HELD_OUT = 2000
 """The last rows of CommonsenseQA's train file, on which nothing was tuned."""

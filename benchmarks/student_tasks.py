@@ -11,8 +11,8 @@ from inputs import atomic_kb, book_kb, conceptnet_kb
 
 from pyreason import Reasoner, Student, StudentSettings, Workers, train_student
 from pyreason.evaluation.question_answering import credit_of
-from pyreason.evaluation.question_files import read_questions
 from pyreason.matching.settings import DEFAULT_ENCODER
+from pyreason.tasks.question_files import read_questions
 
 SMALL = DEFAULT_ENCODER
 

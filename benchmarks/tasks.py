@@ -11,8 +11,8 @@ from measuring import parse_arguments
 
 from pyreason import LabelSettings, Reasoner, StudentSettings, Workers, train_student
 from pyreason.evaluation.classification import evaluate_classes
-from pyreason.evaluation.example_files import ExampleFile, read_examples
 from pyreason.evaluation.similarity import evaluate_similarity
+from pyreason.tasks.example_files import ExampleFile, read_examples
 
 # One process, so that its CPU time is all of the work's.
 ONE = Workers(1)

@@ -22,3 +22,9 @@ def cache_folder() -> Path:
 def is_writable(folder: Path) -> bool:
     """Whether files can be made in a folder, which need not exist yet."""
     return os.access(next(path for path in (folder, *folder.absolute().parents) if path.exists()), os.W_OK)
+
+
+def portable_name(model: str) -> str:
+    """A model's name on the hub, or the absolute path of its folder."""
+    folder = Path(model).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else model

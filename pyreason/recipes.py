@@ -6,10 +6,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from pyreason.abduction.settings import ChoiceSettings
 from pyreason.engine.theory import Theory
 from pyreason.kb.opening import STARTER
 from pyreason.matching.settings import MatchSettings
+from pyreason.places import portable_name
 
 
 class Recipe(NamedTuple):
@@ -31,17 +31,6 @@ def recipe_of(theory: Theory, folders: Sequence[str]) -> Recipe:
     content = [clause.text for clause in theory.program.clauses], sorted(theory.program.matches.items())
     digests = {"kb": theory.kb.identity, "rules": digest(content)}
     return Recipe(rules, kb, text, replace(matching, encoder=portable_name(matching.encoder)), unsafe, digests)
-
-
-def portable_settings(settings: ChoiceSettings) -> ChoiceSettings:
-    generator, text_encoder = (name and portable_name(name) for name in (settings.generator, settings.text_encoder))
-    return replace(settings, generator=generator, text_encoder=text_encoder)
-
-
-def portable_name(model: str) -> str:
-    """A model's name on the hub, or the absolute path of its folder."""
-    folder = Path(model).expanduser()
-    return str(folder.resolve()) if folder.is_dir() else model
 
 
 def digest(content: object) -> str:

@@ -1,10 +1,11 @@
 """What a user can choose about abduction."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, Self, TypeAlias, get_args
 
 from pyreason.errors import InputError
+from pyreason.places import portable_name
 
 Method: TypeAlias = Literal["energy", "chain"]
 ChoiceScoring: TypeAlias = Literal["default", "paper"]
@@ -40,6 +41,11 @@ class ChoiceSettings:
             raise InputError("the papers' scoring counts nothing but links, so it cannot do without them")
         if self.scoring == "paper" and self.text_encoder is not None:
             raise InputError("the papers' scoring takes no text encoder; name its one encoder with --encoder")
+
+    def portable(self) -> Self:
+        """With absolute paths, for another process."""
+        generator, text_encoder = (name and portable_name(name) for name in (self.generator, self.text_encoder))
+        return replace(self, generator=generator, text_encoder=text_encoder)
 
 
 @dataclass(frozen=True)

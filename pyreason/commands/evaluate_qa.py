@@ -39,7 +39,7 @@ def _or_student(command: Command) -> Command:
                 raise click.UsageError(f"a student answers by itself, so {option.opts[-1]} does not go with --student")
         from pyreason.evaluation.judged import student_for
         from pyreason.evaluation.question_answering import evaluate_questions
-        from pyreason.evaluation.question_files import read_questions
+        from pyreason.tasks.question_files import read_questions
 
         questions = read_questions(file, labels)
         _show(evaluate_questions(student_for(student, "choice"), questions), output_format)
@@ -65,7 +65,7 @@ def qa(
 ) -> None:
     """Answer the multiple-choice questions in FILE, and report the accuracy beside its controls."""
     from pyreason.evaluation.question_answering import evaluate_chooser
-    from pyreason.evaluation.question_files import read_questions
+    from pyreason.tasks.question_files import read_questions
 
     _show(evaluate_chooser(reasoner, settings, read_questions(file, labels), workers), output_format)
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pyreason.distill.label_file import Task
 from pyreason.distill.lessons import Item
-from pyreason.evaluation.example_files import ExampleFile
-from pyreason.evaluation.question_files import read_questions
+from pyreason.tasks.example_files import ExampleFile
+from pyreason.tasks.question_files import read_questions
 
 
 def read_rows(file: str | os.PathLike[str], task: Task) -> Sequence[Item]:

@@ -14,9 +14,10 @@ from pyreason.abduction.questions import Question
 from pyreason.abduction.settings import ChoiceSettings
 from pyreason.distill.label_file import Provenance, Task, item_record
 from pyreason.errors import InputError
-from pyreason.evaluation.example_files import ExampleFile
-from pyreason.evaluation.question_files import read_questions
-from pyreason.recipes import digest, portable_name, portable_settings
+from pyreason.places import portable_name
+from pyreason.recipes import digest
+from pyreason.tasks.example_files import ExampleFile
+from pyreason.tasks.question_files import read_questions
 from pyreason.workers import Portable
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def lesson(reasoner: "Reasoner", rows: Rows, settings: LabelSettings) -> Lesson:
     else:
         items = list[Question | Example](rows)
     task, recipe = _task(items, settings), reasoner.recipe
-    choosing = portable_settings(settings.choosing)
+    choosing = settings.choosing.portable()
     digests = {"input": digest([item_record(item) for item in items])} | recipe.digests
     teacher: Portable[Any]
     names: tuple[str, ...] = ()

@@ -24,7 +24,8 @@ from pyreason.distill.student import Student
 from pyreason.errors import InputError
 from pyreason.matching.settings import DEFAULT_ENCODER
 from pyreason.matching.writing import sole_writer
-from pyreason.recipes import digest, portable_name
+from pyreason.places import portable_name
+from pyreason.recipes import digest
 
 File: TypeAlias = str | os.PathLike[str]
 

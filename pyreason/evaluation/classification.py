@@ -11,10 +11,9 @@ from pyreason.abduction.hypotheses import Classes, ClassSource
 from pyreason.abduction.settings import ChoiceSettings
 from pyreason.arrays import Floats
 from pyreason.errors import InputError
-from pyreason.evaluation.example_files import ExampleFile
 from pyreason.evaluation.judged import judged, labelled, student_for
 from pyreason.evaluation.question_answering import STUDENT_BLOCK, QuestionReport, credit_of
-from pyreason.recipes import portable_settings
+from pyreason.tasks.example_files import ExampleFile
 from pyreason.workers import Portable, Workers, gathered, row_blocks
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ def evaluate_classes(
         if set(worded.names) != set(names):
             raise InputError(f"the student's classes are {', '.join(names)}, not {', '.join(worded.names)}")
         worded = Classes({name: worded.wordings[name] for name in names})
-        judge = Portable(partial(reasoner.classifier, worded, portable_settings(settings)))
+        judge = Portable(partial(reasoner.classifier, worded, settings.portable()))
         own, ranks["encoder_alone"] = judged(judge, examples, workers, only_encoder=pupil is not None)
     if pupil is not None:
         blocks = row_blocks([(example.text, example.text_pair) for example in examples], STUDENT_BLOCK)

@@ -12,7 +12,6 @@ from pyreason.abduction.questions import Question
 from pyreason.abduction.settings import ChoiceSettings
 from pyreason.arrays import Floats
 from pyreason.errors import InputError
-from pyreason.recipes import portable_settings
 from pyreason.workers import Portable, Workers, gathered, map_blocks, row_blocks
 
 if TYPE_CHECKING:
@@ -72,7 +71,7 @@ class QuestionReport:
 def evaluate_chooser(
     reasoner: "Reasoner", settings: ChoiceSettings, questions: Sequence[Question], workers: Workers
 ) -> QuestionReport:
-    chooser = Portable(partial(reasoner.chooser, portable_settings(settings)))
+    chooser = Portable(partial(reasoner.chooser, settings.portable()))
     found = map_blocks(partial(_chooser_ranks, chooser), row_blocks(questions), workers)
     return _report(chooser.value.method, questions, found)
 

@@ -15,10 +15,9 @@ from pyreason.abduction.examples import Example
 from pyreason.abduction.settings import ChoiceSettings
 from pyreason.arrays import Floats
 from pyreason.errors import InputError
-from pyreason.evaluation.example_files import ExampleFile
 from pyreason.evaluation.judged import judged, labelled, student_for
 from pyreason.evaluation.question_answering import Z_95, figure_table
-from pyreason.recipes import portable_settings
+from pyreason.tasks.example_files import ExampleFile
 from pyreason.workers import Portable, Workers
 
 if TYPE_CHECKING:
@@ -60,7 +59,7 @@ def evaluate_similarity(
     if not np.ptp(gold):
         raise InputError("all its scores are the same, so there is nothing to correlate", file)
     pupil = None if student is None else student_for(student, "similarity", workers.scheduler)
-    judge = Portable(partial(reasoner.comparer, portable_settings(settings)))
+    judge = Portable(partial(reasoner.comparer, settings.portable()))
     own, alone = (-np.array(found)[:, -1] for found in judged(judge, examples, workers, only_encoder=pupil is not None))
     if pupil is not None:
         own = np.array(pupil.similarities([(row.text, row.text_pair) for row in examples]), np.float64)

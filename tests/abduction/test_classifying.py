@@ -7,9 +7,9 @@ from sklearn.metrics import balanced_accuracy_score
 
 from pyreason import ChoiceSettings, Example, InputError, LabelSettings, Reasoner, StudentSettings, train_student
 from pyreason.abduction.focus import focus_of
-from pyreason.evaluation.example_files import read_examples
 from pyreason.evaluation.similarity import evaluate_similarity, spearman_interval
 from pyreason.explain.formats import FORMATS
+from pyreason.tasks.example_files import read_examples
 
 
 @pytest.fixture(scope="module")

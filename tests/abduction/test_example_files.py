@@ -6,7 +6,7 @@ import pytest
 
 from pyreason import Example, InputError
 from pyreason.abduction.hypotheses import Classes
-from pyreason.evaluation.example_files import ExampleFile, read_examples
+from pyreason.tasks.example_files import ExampleFile, read_examples
 
 GOOD, BAD = 'a "fine" film, café and all', "dull"
 REVIEWS = [Example(GOOD, label="positive"), Example(BAD, label="negative")]

@@ -6,7 +6,7 @@ from scipy.stats import binomtest
 
 from pyreason import InputError, Question, Reasoner
 from pyreason.evaluation.question_answering import evaluate_questions, wilson_interval
-from pyreason.evaluation.question_files import read_questions
+from pyreason.tasks.question_files import read_questions
 
 
 class ByContext:

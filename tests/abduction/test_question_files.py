@@ -4,7 +4,7 @@ import json
 import pytest
 
 from pyreason import InputError, Question
-from pyreason.evaluation.question_files import read_questions
+from pyreason.tasks.question_files import read_questions
 
 PLAIN = Question("It rains, hard.", ("sun", "wet, cold", "dry"), label=1)
 

@@ -157,7 +157,7 @@ def test_rows_may_be_filtered_but_not_damaged(whole, output):
 
 
 def test_the_readers_need_neither_prolog_nor_a_knowledge_base():
-    code = "import sys, pyreason.distill.label_file, pyreason.evaluation.example_files; print(*sys.modules)"
+    code = "import sys, pyreason.distill.label_file, pyreason.tasks.example_files; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {"pyswip", "spacy", "torch", "pyreason.kb.store"}.isdisjoint(loaded)
 

@@ -19,7 +19,6 @@ from hypothesis import strategies as st
 from kb_samples import facts, imported, table_text
 
 from pyreason import InputError, Reasoner
-from pyreason.evaluation.question_files import read_questions
 from pyreason.kb import decoding
 from pyreason.kb.cells import read_table
 from pyreason.kb.files import opened_files
@@ -28,6 +27,7 @@ from pyreason.kb.rows import split_rows
 from pyreason.kb.store import KnowledgeBase
 from pyreason.learning.weights.examples import read_examples
 from pyreason.matching.pairs import read_pairs
+from pyreason.tasks.question_files import read_questions
 from pyreason.workbench.verify.reading import read_proof_file
 
 TRIPLES = [["piñata", "UsedFor", "fun, games"], ["ice cream", "likes", 'a "cone"'], ["dog", "likes", "bones"]]

@@ -12,10 +12,10 @@ from typing import Any
 from pyreason.abduction.examples import Example
 from pyreason.abduction.hypotheses import STOCK_CLASSES, Classes
 from pyreason.errors import InputError
-from pyreason.evaluation.example_records import TextRow, text_rows
-from pyreason.evaluation.question_labels import Label
 from pyreason.kb.cells import heading_key
 from pyreason.kb.decoding import as_typed
+from pyreason.tasks.example_records import TextRow, text_rows
+from pyreason.tasks.question_labels import Label
 
 _SHORT_NAMES = MappingProxyType({"pos": "positive", "neg": "negative"})
 _LINE_BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)

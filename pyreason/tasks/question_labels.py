@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from pyreason.abduction.questions import Question
 from pyreason.errors import InputError
-from pyreason.evaluation.question_records import lines_of
 from pyreason.kb.decoding import as_typed
+from pyreason.tasks.question_records import lines_of
 
 
 class Label(NamedTuple):

@@ -12,9 +12,9 @@ from typing import Any
 
 from pyreason.abduction.questions import Question
 from pyreason.errors import InputError
-from pyreason.evaluation.question_labels import Label, label_file_beside, labels_in, places_of
-from pyreason.evaluation.question_records import keyed, read_records
 from pyreason.kb.decoding import as_typed
+from pyreason.tasks.question_labels import Label, label_file_beside, labels_in, places_of
+from pyreason.tasks.question_records import keyed, read_records
 
 _CONTEXTS = ("context", "ctx", "startphrase", "query", "premise", "p", "goal", "stem", "questionstem", "question")
 _LISTS = ("choices", "endings", "options")

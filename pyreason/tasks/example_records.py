@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pyreason.errors import InputError
-from pyreason.evaluation.question_records import read_records
 from pyreason.kb.cells import filled, heading_key, read_table, split_lines
 from pyreason.kb.decoding import as_typed, file_text, opening_text
 from pyreason.kb.dialects import MOST_TITLE_ROWS, Dialect
 from pyreason.kb.files import format_suffix, opened_files
+from pyreason.tasks.question_records import read_records
 
 _PAIRS = (
     ("text", "textpair"),

@@ -1,0 +1,1 @@
+"""Reading the files of tasks: questions, and texts to classify or compare."""
