@@ -1,6 +1,6 @@
 """Rule shapes beyond closures and joins, on the ConceptNet KB and the large KB, beside SWI-Prolog's tabling.
 
-Each is a cold process. pyreason gives exact probabilities; SWI-Prolog consults the exported KB and counts the answers.
+Each is a cold process. pyreason gives probabilities; SWI-Prolog consults the exported KB and counts the answers.
 """
 
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from inputs import conceptnet_kb, large_kb
 from measuring import PYREASON, parse_arguments, report, run_command
 
 LEARNED_RULES = 5000
+POSSIBLY = "possibly(Goal) :- distinct(Goal)."
 
 
 class Shape(NamedTuple):
@@ -54,7 +55,7 @@ def ours(arguments, shape, kb):
 
 def theirs(arguments, shape, facts):
     rules = arguments.work / "shape.swipl.pl"
-    rules.write_text(f":- table {shape.tabled}.\n" * bool(shape.tabled) + f"{shape.rules}\n")
+    rules.write_text(f":- table {shape.tabled}.\n" * bool(shape.tabled) + f"{shape.rules}\n{POSSIBLY}\n")
     count = f"aggregate_all(count, distinct({shape.goal}), N), writeln(N)"
     return run_command("swipl", "-g", count, "-t", "halt", facts, rules)
 
