@@ -34,6 +34,7 @@ class Writer(NamedTuple):
 
 
 ASK = "ask is_a(dog,X) --kb kb"
+DISTILL = "distill labels.jsonl --encoder sentence-transformers/all-MiniLM-L6-v2 -o student"
 WRITERS = {
     "import": Writer("kb import few.tsv --kb new", "kb import all.tsv --kb new", "kb info --kb new", "new/*.kb", 15),
     "embed": Writer(ASK, "kb embed --kb kb", ASK, "kb/embeddings/*/*.npy", 9),
@@ -53,8 +54,8 @@ WRITERS = {
     ),
     "label": Writer(ASK, "label questions.jsonl --kb kb -o new.jsonl", ASK, "new.jsonl", 6),
     "distill": Writer(
-        "distill labels.jsonl --epochs 1 -o student",
-        "distill labels.jsonl --epochs 2 --checkpoint-steps 5 -o student",
+        f"{DISTILL} --epochs 1",
+        f"{DISTILL} --epochs 2 --checkpoint-steps 10",
         "predict two.jsonl --student student",
         "student/*.safetensors",
         6,
