@@ -54,7 +54,7 @@ class Gathering:
         keys, counts = [], []
         for link, sources, start in self._sides:
             walked = chain.along(link)
-            for found in self._walker.chain(sources, walked, by_other_nodes=walked.links == (link,)):
+            for found in self._walker.chain(sources, walked, "source" if walked.links == (link,) else None):
                 own_keys, own_counts = self._summed(found.queries + start, found.targets, found.probabilities)
                 keys.append(own_keys)
                 counts.append(own_counts)

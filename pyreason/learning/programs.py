@@ -7,7 +7,7 @@ import numpy as np
 
 from pyreason.arrays import Ints
 from pyreason.errors import OverBudget
-from pyreason.language.terms import Predicate, Var
+from pyreason.language.terms import Compound, Predicate, Var
 from pyreason.learning.clauses import ClauseShapes, link_goal
 from pyreason.learning.graph import Graph
 from pyreason.learning.nodes import Nodes
@@ -37,7 +37,8 @@ class _CountingScorer(RuleScorer):
         self._reasoner = reasoner
         self._nodes = nodes
         self._relations = graph.relations
-        self._is_exact = (graph.probabilities == 1).all() and not any(rule.is_weak for rule in rules)
+        self._is_weak = any(rule.is_weak for rule in rules)
+        self._is_exact = (graph.probabilities == 1).all() and not self._is_weak
 
     def settled(self, block: Block, known: Graph) -> Scores:
         """Where an answer's bounds overlap a rival's, the engine gives both probabilities, if it can do so exactly."""
@@ -55,12 +56,18 @@ class _CountingScorer(RuleScorer):
         return scores
 
     def _exact(self, link: int, source: str, targets: list[str], counted: Scores) -> Scores:
-        goals = [link_goal(self._relations, link, source, target) for target in targets]
+        goals = [self._goal(link, source, target) for target in targets]
         for place, answers in enumerate(self._reasoner.ask_many(goals, proofs=0)):
             if answers and answers[0].bounds is None:
                 counted[place] = answers[0].score
         # Equal probabilities must tie, in whatever order they were added up.
         return counted.round(13)
+
+    def _goal(self, link: int, source: str, target: str) -> Compound:
+        """A target that was given would be matched weakly too, which it is not where it is asked for."""
+        if not self._is_weak:
+            return link_goal(self._relations, link, source, target)
+        return Compound(",", (link_goal(self._relations, link, source, _ANSWER), Compound("==", (_ANSWER, target))))
 
 
 class _AskingScorer:

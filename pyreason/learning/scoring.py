@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pyreason.arrays import Floats, Ints
 from pyreason.learning.rules import Anchor, Anchors, Chain, Rule
-from pyreason.learning.walking import Groundings, Walker, surprise
+from pyreason.learning.walking import End, Groundings, Walker, surprise
 
 Scores: TypeAlias = NDArray[np.floating[Any]]
 Scorer: TypeAlias = Callable[[Ints, int], Scores]
@@ -73,13 +73,22 @@ class RuleScorer:
         queries, edges = graph.leaving(sources, link)
         yield 1.0, Groundings(queries, graph.edges.targets[edges], graph.edge_probabilities[edges])
         for chain, rule in self._chains[link // 2]:
-            for found in self._walker.chain(sources, chain.along(link)):
-                if rule.unless is not None:
-                    ends = sources[found.queries] if rule.unless == link else found.targets
-                    found = found._replace(probabilities=found.probabilities * self._vacancy(rule.unless)[ends])
-                yield rule.weight, found
+            walked = chain.along(link)
+            if rule.unless is None:
+                yield from ((rule.weight, found) for found in self._walker.chain(sources, walked))
+            else:
+                yield from ((rule.weight, found) for found in self._by_default(sources, link, walked, rule.unless))
         for rules, found in self._walker.anchors(sources, link, self._anchors):
             yield self._anchor_weights[rules], found
+
+    def _by_default(self, sources: Ints, link: int, chain: Chain, unless: int) -> Iterator[Groundings]:
+        """A grounding cannot read one of the facts that it wants missing."""
+        vacant: End = "source" if unless == link else "target"
+        if vacant == "target" and chain.links[-1] ^ 1 == unless:
+            return
+        for found in self._walker.chain(sources, chain, vacant if chain.links[0] == unless else None):
+            ends = sources[found.queries] if vacant == "source" else found.targets
+            yield found._replace(probabilities=found.probabilities * self._vacancy(unless)[ends])
 
     def _chances_of_no_edge(self, link: int) -> Floats:
         graph = self._walker.graph

@@ -1,7 +1,7 @@
 """The groundings of mined rules, counted for many queries by the chainer's expansion, without its proofs."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from pyreason.learning.rules import ANY, Anchors, Chain
 
 if TYPE_CHECKING:
     from pyreason.learning.weak_steps import WeakSteps
+
+End: TypeAlias = Literal["source", "target"]
 
 
 class Groundings(NamedTuple):
@@ -27,21 +29,36 @@ class Walker:
         self.graph = graph
         self._weak_steps = weak_steps
 
-    def chain(self, sources: Ints, chain: Chain, by_other_nodes: bool = False) -> Iterator[Groundings]:
-        """With `by_other_nodes`, a weak chain does not start at the source itself."""
-        if not chain.weak:
-            return self._onward(np.arange(len(sources)), [sources], np.ones(len(sources)), chain.links)
-        assert self._weak_steps is not None
-        first = self._weak_steps.groundings(sources, chain.links[0], by_other_nodes)
-        return self._onward(
-            first.queries, [sources[first.queries], first.targets], first.probabilities, chain.links[1:]
-        )
+    def chain(self, sources: Ints, chain: Chain, unmatched: End | None = None) -> Iterator[Groundings]:
+        """A weak chain's first fact does not start at the end `unmatched`."""
+        if chain.weak:
+            return self._weakly(sources, chain.links, unmatched)
+        return self._onward(np.arange(len(sources)), [sources], np.ones(len(sources)), chain.links)
 
     def anchors(self, sources: Ints, link: int, anchors: Anchors) -> Iterator[tuple[Ints, Groundings]]:
         """Groundings, with the row of each one's rule."""
         for walk, way in ((self._to_constants, link), (self._from_constants, link ^ 1)):
             if len(rules := np.flatnonzero(anchors.links == way)):
                 yield from walk(sources, anchors, rules)
+
+    def _weakly(self, sources: Ints, links: tuple[int, ...], unmatched: End | None) -> Iterator[Groundings]:
+        """A clause's variables do not tell the matched nodes apart, so all ways to a first node are one grounding."""
+        assert self._weak_steps is not None
+        queries, matched, scores, edges = self._weak_steps.starts(sources, links[0])
+        firsts, chances = self.graph.edges.targets[edges], self.graph.edge_probabilities[edges]
+        ways = np.flatnonzero(run_starts(queries) | run_starts(firsts))
+        counts, visited = np.diff(ways, append=len(edges)), [sources[queries[ways]], firsts[ways]]
+        for own, seconds, so_far in self._onward(np.arange(len(ways)), visited, np.ones(len(ways)), links[1:2]):
+            path = [*(nodes[own] for nodes in visited), seconds]
+            for rows, targets, later in self._onward(np.arange(len(own)), path, so_far, links[2:]):
+                places, starts = expand_ranges(ways[own[rows]], counts[own[rows]])
+                # A second step that turns back to the matched node reads the first fact again.
+                is_counted = (links[1:2] == (links[0] ^ 1,)) & (matched[starts] == seconds[rows[places]])
+                values = surprise(scores[starts] * np.where(is_counted, 1, chances[starts]))
+                if unmatched is not None:
+                    values *= matched[starts] != (path[0][rows] if unmatched == "source" else targets)[places]
+                joint = later * -np.expm1(-np.bincount(places, values, len(rows)))
+                yield Groundings(*(column[joint > 0] for column in (queries[ways[own[rows]]], targets, joint)))
 
     def _onward(
         self, queries: Ints, visited: list[Ints], probabilities: Floats, links: tuple[int, ...]

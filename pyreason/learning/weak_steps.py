@@ -1,13 +1,29 @@
 """A first step that starts at any node that the source matches, as `stored(r(~X, Y))` does."""
 
+from functools import lru_cache
+from typing import NamedTuple
+
 import numpy as np
 
 from pyreason.arrays import Floats, Ints, distinct
 from pyreason.learning.graph import Graph
 from pyreason.learning.nodes import Nodes
-from pyreason.learning.walking import Groundings, summed, surprise
-from pyreason.matching.neighbours import NeighbourTable
+from pyreason.matching.neighbours import Found, NeighbourTable
 from pyreason.matching.settings import MatchSettings
+
+_KEPT_LOOKUPS = 16
+
+
+class Starts(NamedTuple):
+    """The source of `queries[i]` matches `matched[i]` at `scores[i]`, and `edges[i]` leaves that node.
+
+    They are in the order of their queries, and then of their edges' targets.
+    """
+
+    queries: Ints
+    matched: Ints
+    scores: Floats
+    edges: Ints
 
 
 class WeakSteps:
@@ -15,27 +31,19 @@ class WeakSteps:
         self._graph = graph
         self._nodes = nodes
         self._table = NeighbourTable(nodes.kb, settings)
-        self._known: dict[tuple[int, bytes], tuple[Ints, Ints, Floats]] = {}
+        self._matches = lru_cache(_KEPT_LOOKUPS)(self._matches_of)
 
-    def groundings(self, sources: Ints, link: int, by_other_nodes: bool) -> Groundings:
-        """One for each source and target: a clause's variables do not tell the matched nodes apart."""
-        graph = self._graph
-        queries, matched, scores = self._matches(sources, link)
-        if not by_other_nodes:
-            queries, matched = np.append(queries, np.arange(len(sources))), np.append(matched, sources)
-            scores = np.append(scores, np.ones(len(sources)))
-        rows, edges = graph.leaving(matched, link)
-        keys = queries[rows] * graph.node_count + graph.edges.targets[edges]
-        keys, sums = summed(
-            keys, surprise(scores[rows] * graph.edge_probabilities[edges]), len(sources) * graph.node_count
+    def starts(self, sources: Ints, link: int) -> Starts:
+        """A source matches itself too. No edge leads back to it."""
+        queries, matched, scores = self._matches(tuple(sources.tolist()), link)
+        rows, edges = self._graph.leaving(nodes := np.append(matched, sources), link)
+        asked, targets = np.append(queries, np.arange(len(sources)))[rows], self._graph.edges.targets[edges]
+        order = np.lexsort((targets, asked))
+        order = order[(targets != sources[asked])[order]]
+        return Starts(
+            asked[order], nodes[rows[order]], np.append(scores, np.ones(len(sources)))[rows[order]], edges[order]
         )
-        queries, targets = np.divmod(keys, graph.node_count)
-        kept = targets != sources[queries]
-        return Groundings(queries[kept], targets[kept], -np.expm1(-sums[kept]))
 
-    def _matches(self, sources: Ints, link: int) -> tuple[Ints, Ints, Floats]:
-        key = link, sources.tobytes()
-        if key not in self._known:
-            among = distinct(self._graph.edges_of(link).sources).astype(np.int32)
-            self._known[key] = self._table.neighbours(self._nodes.texts(sources), among)
-        return self._known[key]
+    def _matches_of(self, sources: tuple[int, ...], link: int) -> Found:
+        among = distinct(self._graph.edges_of(link).sources).astype(np.int32)
+        return self._table.neighbours(self._nodes.texts(np.array(sources)), among)

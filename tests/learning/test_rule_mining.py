@@ -86,6 +86,33 @@ def test_groundings_that_share_uncertain_facts_rank_as_ask_ranks_them(tmp_path):
         0.6::p(X, Y) :- stored(r(X, Y)), X \\== Y, \\+ stored(p(X, _)).
     """
     reasoner = Reasoner(kb=imported(tmp_path, tangle(0, count=90, weighted=True)), source=rules)
+    by_ask, by_count = assert_ranked_as_asked(reasoner, every=5)
+    assert by_ask != by_count
+
+
+@pytest.fixture(scope="module")
+def synonyms_kb(tmp_path_factory):
+    words = "sofa couch settee car automobile auto child kid doctor physician".split()  # noqa: SIM905
+    facts = [(words[int(h[1:])], name, words[int(t[1:])], p) for h, name, t, p in tangle(0, 10, 50, weighted=True)]
+    return imported(tmp_path_factory.mktemp("synonyms"), facts)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r"stored(p(~X, ~Y)), X \== Y, \+ stored(p(X, _))",
+        r"stored(p(~Y, ~X)), X \== Y, \+ stored(p(X, _))",
+        r"stored(p(~X, A)), stored(q(A, ~Y)), X \== A, X \== Y, A \== Y, \+ stored(p(X, _))",
+        r"stored(q(~X, A)), stored(q(~Y, A)), X \== A, X \== Y, A \== Y",
+        r"stored(q(~X, A)), stored(q(B, A)), stored(p(B, ~Y)), X \== A, X \== B, X \== Y, A \== B, A \== Y, B \== Y",
+    ],
+)
+def test_a_weak_rule_that_reads_a_fact_twice_or_denies_it_ranks_as_ask_ranks_it(synonyms_kb, body):
+    source = f"0.8::p(X, Y) :- {body}. 0.3::p(X, Y) :- stored(r(~X, ~Y)), X \\== Y."
+    assert_ranked_as_asked(Reasoner(kb=synonyms_kb, source=source), every=3)
+
+
+def assert_ranked_as_asked(reasoner, every):
     counted, asked = counted_and_asked(reasoner)
     nodes, graph = Nodes(reasoner.kb), Graph.of(reasoner.kb)
     scorer = program_scorer(reasoner, nodes, graph)
@@ -94,13 +121,14 @@ def test_groundings_that_share_uncertain_facts_rank_as_ask_ranks_them(tmp_path):
         assert (low - 1e-9 <= asked[link]).all() and (asked[link] <= high + 1e-9).all()
     links, sources, targets = np.nonzero(asked)
     everything = Edges(sources, links, targets)
-    queries = everything.take(np.flatnonzero(~graph.holds(everything))[::5])
+    queries = everything.take(np.flatnonzero(~graph.holds(everything))[::every])
     known = joined(graph, queries)
     by_count, by_ask = (
         filtered_ranks(lambda sources, link, own=own: own[link, sources].round(13), queries, known, "")
         for own in (counted, asked)
     )
-    assert filtered_ranks(scorer, queries, known, "").tolist() == by_ask.tolist() != by_count.tolist()
+    assert filtered_ranks(scorer, queries, known, "").tolist() == by_ask.tolist()
+    return by_ask.tolist(), by_count.tolist()
 
 
 def joined(graph, edges):
