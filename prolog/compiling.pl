@@ -128,7 +128,7 @@ add_native(End, Module, Head, Body) :-
 add_recorded(End, Module, Recursion, clause(Origin, Head, Body, Typed, Chance)) :-
     mangled('r:', Head, [Derivation], Compiled),
     recorded_body(Body, context(Module, static, Recursion, _), Items, Solve),
-    (   Chance = fact(Item, Label) -> Code = (Derivation = d(same, 1.0, [], [Item]))
+    (   Chance = fact(Item, Label) -> Code = (Label > 0, Derivation = d(same, 1.0, [], [Item]))
     ;   Chance = chance(Label, Others, Needed, Values)
     ->  Code = ( Solve,
                  pyreason_derivations:weighed(Head, Needed, Label, Others, Weight),

@@ -95,8 +95,9 @@ leaf(Item, Depth, Leaf) :-
     ;   Leaf = Item
     ).
 
-%!  weighed(+Head, +Needed, +Label, +AllLabels, -Weight:float) is det.
-%   The probability of one grounding of a weighted clause. Needed is the part of it that must be ground.
+%!  weighed(+Head, +Needed, +Label, +AllLabels, -Weight:float) is semidet.
+%   The probability of one grounding of a weighted clause. Needed is the part of it that must be ground. Fails at 0,
+%   since what holds in no world must not be seen by possibly/1.
 weighed(Head, Needed, Label, AllLabels, Weight) :-
     (   ground(Needed-AllLabels) -> true
     ;   refuse('this probabilistic clause was used as ~s with a variable still unbound: each of its variables needs \c
@@ -108,7 +109,8 @@ weighed(Head, Needed, Label, AllLabels, Weight) :-
         (   Total =< 1.000001 -> true
         ;   refuse('the probabilities of an annotated disjunction add up to ~15g, which is more than 1', [Total])
         )
-    ).
+    ),
+    Weight > 0.
 
 probability(Label, Weight) :-
     catch(Value is float(Label), error(_, _), refuse('the probability ~s is not a number', [term(Label)])),

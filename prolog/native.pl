@@ -1,6 +1,6 @@
 :- module(pyreason_native,
           [native/3, is_certain/3, kind/3, has_marks/2, has_cut/1, unquantified/4, gathering_code/7,
-           deferred/3, shown/2]).
+           deferred/3, shown/2, either_code/5]).
 
 /** <module> Translates a goal into code that runs as plain Prolog and records nothing
 
@@ -116,6 +116,13 @@ control('$wait'(Variables, Slot, Goal), Context, (ground(Variables) -> Code ; Sl
     native(Goal, Context, Code).
 control('$resume'(Slot, Goal), Context, (nonvar(Slot) -> Code ; true)) :-
     native(Goal, Context, Code).
+control('$either'(Variable, Flag, Exact, Weak), Context, Code) :-
+    native(Exact, Context, ExactCode),
+    native(Weak, Context, WeakCode),
+    either_code(Variable, Flag, ExactCode, WeakCode, Code).
+control('$same'(A, B), _, A = B).
+
+either_code(Variable, Flag, Exact, Weak, (( var(Variable) ; nonvar(Flag) ) -> Flag = up, Exact ; Weak)).
 
 %!  shown(+Goal, -Shown) is det.
 %   Goal as it was typed. '$waiting'(Typed, Body) is an inner body in which goals wait for their variables.

@@ -46,6 +46,11 @@ control('$wait'(Variables, Slot, Goal), In, Items, Rest, (ground(Variables) -> C
     recorded(Goal, In, Items, Rest, Code).
 control('$resume'(Slot, Goal), In, Items, Rest, ((nonvar(Slot) -> Slot = Own-After, Code ; true), Items = Rest)) :-
     recorded(Goal, In, Own, After, Code).
+control('$either'(Variable, Flag, Exact, Weak), In, Items, Rest, Code) :-
+    recorded(Exact, In, Items, Rest, ExactCode),
+    recorded(Weak, In, Items, Rest, WeakCode),
+    either_code(Variable, Flag, ExactCode, WeakCode, Code).
+control('$same'(A, B), _, Items, Rest, (A = B, Items = Rest)).
 
 branches(Culprit, If, Then, Else, In, Items, Rest, Test, CodeThen, (Items = [absent(If)|Other], CodeElse)) :-
     In = in(Context, _),

@@ -33,10 +33,8 @@ def called_goals(body: Term) -> Iterator[Term]:
             yield goal
 
 
-def disjuncts(body: Term, keeps_failures: bool = False) -> list[list[Term]]:
-    """The ways through a body, each a list of goals. `stored` is moved onto single goals.
-
-    A way through `fail` is dropped, unless `keeps_failures`: its goals may still have side effects.
+def disjuncts(body: Term) -> list[list[Term]]:
+    """The ways through a body, each a list of goals. `stored` is moved onto single goals, and `fail` drops a way.
 
     >>> disjuncts(Compound(",", ("a", Compound(";", ("b", "true")))))
     [['a', 'b'], ['a']]
@@ -44,12 +42,12 @@ def disjuncts(body: Term, keeps_failures: bool = False) -> list[list[Term]]:
     ways: list[list[Term]] = [[]]
     for goal in operands(body, ","):
         if has_functor(goal, ";", 2):
-            choices = [way for branch in operands(goal, ";") for way in disjuncts(branch, keeps_failures)]
+            choices = [way for branch in operands(goal, ";") for way in disjuncts(branch)]
         elif (
             has_functor(goal, "stored", 1) and isinstance(inner := goal.args[0], Compound) and inner.name in (",", ";")
         ):
             choices = [[Compound("stored", (part,)) for part in way] for way in disjuncts(inner)]
-        elif goal in ("fail", "false") and not keeps_failures:
+        elif goal in ("fail", "false"):
             choices = []
         else:
             choices = [[]] if goal == "true" else [[goal]]

@@ -4,12 +4,10 @@ import re
 
 DEEPEST = 200
 
-# A comment that is not closed runs to the end, or each later `/*` would be searched from again.
+# A comment or a quote that is not closed runs to the end, or each later `/*` or quote would be searched from again.
 _COMMENT = r"%[^\n]*|/\*(?<![-+*/\\^<>=~:?@#&$]/\*).*?(?:\*/|\Z)"
-OPAQUE = (
-    rf"""{_COMMENT}|\b0'(?:\\.|''|.)|'(?:\\x\w+\\|\\[0-7]+\\|\\.|[^'\\])*+'"""
-    r"""|"(?:\\x\w+\\|\\[0-7]+\\|\\.|[^"\\])*+"|`(?:\\.|[^`\\])*+`"""
-)
+_QUOTED = "|".join(rf"{quote}(?:\\x\w+\\|\\[0-7]+\\|\\.?|[^{quote}\\])*+{quote}?" for quote in "'\"`")
+OPAQUE = rf"{_COMMENT}|\b0'(?:\\.|''|.)|\b\d\d?'\w+|{_QUOTED}"
 _PREFIX = r"\\\+|[-+~]"
 _OPERATOR = r"-->|\*->|=:=|=\\=|\\==|=\.\.|@=<|@>=|:-|<-|::|->|=<|>=|==|\\=|@<|@>|\*\*|//|<<|>>|\\\+|[-+*/^=<>:]"
 

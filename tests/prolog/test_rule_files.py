@@ -173,3 +173,14 @@ def test_a_program_that_declares_the_tilde_keeps_it_as_a_plain_operator():
 def test_a_list_of_files_as_a_goal_says_how_to_load_them():
     with pytest.raises(InputError, match="name rule files with -r"):
         Reasoner(source="a.").ask("[other]")
+
+
+@pytest.mark.parametrize("quote", "'\"`")
+def test_a_long_quote_that_is_not_closed_is_refused_at_once(quote):
+    """Searching again from each escaped quote would take hours."""
+    with pytest.raises(InputError, match="<source>:2: syntax error: End of file in quoted"):
+        Reasoner(source=f"a(16'ff).\nb({quote}" + f"\\{quote}" * 400_000 + ").\n")
+
+
+def test_a_radix_opens_no_quote():
+    assert Reasoner(source="a(X):-X=16'ff,\\+fail,1>-1.").ask("a(X)")[0].bindings == {"X": 255}

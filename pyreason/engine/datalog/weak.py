@@ -1,15 +1,13 @@
 """Weak marks, `--soft` included, as joins through the table of matches."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from pyreason.components import strong_components
 from pyreason.engine.datalog.reasons import ByLastPremise, ByWeakGoal
+from pyreason.engine.datalog.receptivity import Positions, Receptivity
 from pyreason.engine.datalog.relations import Call, Matches, Relation, Rule, fresh_variables
 from pyreason.language.terms import Var
-
-Positions = frozenset[int]
 
 
 class WeakJoins:
@@ -18,14 +16,14 @@ class WeakJoins:
     def __init__(self, soft: bool, rules_of: Callable[[Relation], list[Rule]]) -> None:
         self._soft = soft
         self._rules_of = rules_of
-        self._receptive: dict[Relation, Positions] = {}
+        self._receptivity = Receptivity(rules_of)
         self._made: dict[tuple[object, ...], Relation] = {}
 
     def variant(self, relation: Relation, given: Positions) -> Relation:
         """The relation for callers that bind `given`, with no mark left in its rules."""
         if relation.is_lookup:
             return relation
-        inputs = relation.inputs | (given if self._soft else given & self._receptive_positions(relation))
+        inputs = relation.inputs | (given if self._soft else given & self._receptivity.positions(relation))
         define = partial(self._variant_rules, relation, inputs)
         return self._made.setdefault((relation, inputs), replace(relation, define=define, inputs=inputs))
 
@@ -37,11 +35,11 @@ class WeakJoins:
 
     def _resolved(self, rule: Rule, inputs: Positions) -> Rule:
         given = rule.head_variables(inputs)
-        anchored = given | self._anchored_variables(rule.calls)
+        anchored = given | self._receptivity.anchored_variables(rule.calls)
         earlier, calls = set(given), []
         for call in rule.calls:
             known = call.known_positions(anchored) if call.binds else frozenset(range(len(call.args)))
-            weak, passed = call.marked & known, known & self._receptive_positions(call.relation)
+            weak, passed = call.marked & known, known & self._receptivity.positions(call.relation)
             if self._soft:
                 used = call.known_positions(earlier) if call.binds else known
                 repeated = {i for i, arg in enumerate(call.args) if arg in call.args[:i]}
@@ -90,36 +88,3 @@ class WeakJoins:
         rules = [Rule((args[position],), (Call(relation, args),), ByLastPremise())]
         values = Relation(f"$values {relation.name}", 1, rules.copy, recursion=relation.recursion)
         return self._made.setdefault(("values", relation, position), values)
-
-    def _anchored_variables(self, calls: Iterable[Call]) -> set[Var]:
-        """The variables that some goal binds exactly, whatever its caller does."""
-        return {
-            arg
-            for call in calls
-            if call.binds
-            for i, arg in enumerate(call.args)
-            if isinstance(arg, Var) and i not in call.marked and i not in self._receptive.get(call.relation, ())
-        }
-
-    def _receptive_positions(self, relation: Relation) -> Positions:
-        """The positions whose values reach a weak mark with no unmarked goal to bind them."""
-        if relation not in self._receptive:
-            for component in strong_components([relation], self._callees, self._receptive):
-                self._receptive.update(dict.fromkeys(component, frozenset()))
-                while gains := {
-                    member: found
-                    for member in component
-                    if (found := self._unanchored(member)) - self._receptive[member]
-                }:
-                    self._receptive.update(gains)
-        return self._receptive[relation]
-
-    def _callees(self, relation: Relation) -> list[Relation]:
-        return [call.relation for rule in self._rules_of(relation) for call in rule.calls]
-
-    def _unanchored(self, relation: Relation) -> Positions:
-        positions = set()
-        for rule in self._rules_of(relation):
-            anchored = self._anchored_variables(rule.calls)
-            positions |= {i for i, arg in enumerate(rule.head) if isinstance(arg, Var) and arg not in anchored}
-        return frozenset(positions)

@@ -10,8 +10,9 @@ from pyreason.engine.prolog.analysis import Analysis
 from pyreason.engine.prolog.definitions import Definitions, Rule
 from pyreason.engine.prolog.embedding import call
 from pyreason.engine.prolog.loading import RuleBase
+from pyreason.engine.prolog.marks import WeakPlaces
 from pyreason.engine.prolog.reading import PrologModule, value_of
-from pyreason.engine.prolog.waiting import with_waiting
+from pyreason.engine.prolog.waiting import Waiting
 from pyreason.engine.prolog.wire import message_text
 from pyreason.language.normalising import clauses_of
 from pyreason.language.program import Clause
@@ -34,6 +35,7 @@ class Code:
         self._facts = plan.facts
         self._definitions = Definitions(plan, rule_base.dynamic, variant.soft, variant.keeps_rules)
         self.analysis = Analysis(rule_base, self._definitions, variant.is_wary)
+        self._waiting = Waiting(self.predicates, WeakPlaces(plan, self.predicates, rule_base.has_own_tilde))
         self._defined = set(self._definitions.chained)
         self._next_number = len(rule_base.program.clauses)
         self._lock = threading.Lock()
@@ -66,7 +68,7 @@ class Code:
             self._defined.update(needed)
 
     def body_of(self, question: Term) -> Term:
-        return with_waiting("true", question, self.predicates)
+        return self._waiting.rewritten("true", question)
 
     def adopt(self, asserted: Term) -> tuple[Term, ...]:
         """Number an uncertain clause that the program asserts, and give it in the form that is compiled."""
@@ -82,7 +84,7 @@ class Code:
 
     def _clause_terms(self, predicate: Predicate) -> tuple[Term, ...]:
         if (facts := self._definitions.plain_facts(predicate)) is not None:
-            return tuple(Compound("-", (fact.head, self._item(fact))) for fact in facts)
+            return tuple(Compound("-", (fact.head, self._item(fact))) for fact in facts if fact.weight)
         return tuple(self._rule_term(rule, True) for rule in self._definitions.rules(predicate))
 
     def _item(self, fact: Clause) -> Term:
@@ -102,5 +104,5 @@ class Code:
             needed = tuple(variables((clause.head, clause.probability, *clause.alternatives, *premises)))
             chance = Compound("chance", (clause.probability, computed, needed, tuple(clause.grounding_variables())))
         self.origins.append(clause)
-        waiting = with_waiting(head, body, self.predicates)
+        waiting = self._waiting.rewritten(head, body)
         return Compound("clause", (len(self.origins) - 1, head, waiting, body, chance))
