@@ -72,11 +72,12 @@ class Task:
     def train(self):
         """The encoders' vectors are cached, so they are timed apart."""
         from pyreason.learning.model.completing import Completer
-        from pyreason.learning.model.texts import NodeTexts
+        from pyreason.learning.model.texts import NodeTexts, encoders_of
 
         kb, model, settings = self.reasoner.kb, self.folder / "model", self.settings
-        words, encoder = read_labels(self.labels, kb) if self.labels else {}, self.reasoner.matching.encoder
-        print(f"encoding: {timed(lambda: NodeTexts(Nodes(kb), words, encoder, settings.reader).views)[0]:.0f} s")
+        words = read_labels(self.labels, kb) if self.labels else {}
+        encoders = encoders_of(self.reasoner.matching.encoder, settings.reader)
+        print(f"encoding: {timed(lambda: NodeTexts(Nodes(kb), words, *encoders).views())[0]:.0f} s")
         seconds, _ = timed(lambda: self.reasoner.train(model, settings, labels=self.labels, report=print))
         (self.folder / "seconds.json").write_text(json.dumps(seconds))
         report = self.report("train", seconds, lambda: self.reasoner.evaluate(self.dev, model=model, workers=ONE))

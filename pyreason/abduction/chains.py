@@ -11,12 +11,11 @@ from scipy.special import softmax
 
 from pyreason.abduction.consequences import Consequences, Foresight
 from pyreason.abduction.events import SOCIAL_RELATIONS, events_of, objects_of, people_in, person_asked, relation_asked
-from pyreason.abduction.expectations import Expectations
 from pyreason.abduction.interpretations import Interpretation, similarity_step
 from pyreason.abduction.parsing import Parser
 from pyreason.abduction.questions import Question
 from pyreason.abduction.settings import ChoiceSettings
-from pyreason.abduction.spaces import Centres, Matrix, centred
+from pyreason.abduction.spaces import Centres, centred
 from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats, Ints
 from pyreason.engine.theory import Theory
@@ -24,6 +23,7 @@ from pyreason.errors import InputError
 from pyreason.kb.store import KnowledgeBase
 from pyreason.language.terms import Compound
 from pyreason.matching.names import anonymous
+from pyreason.matching.vectors import Matrix
 from pyreason.proofs.proof import Step
 
 
@@ -67,7 +67,10 @@ class ChainInterpreter:
         self._is_paper = settings.scoring == "paper"
         self._centres = _centres(theory.kb, texts, self._is_paper)
         self._foresight = Foresight(theory, settings, texts, self._centres)
-        self._expectations = Expectations(theory.kb, texts, self._centres)
+        if not self._is_paper:
+            from pyreason.abduction.expectations import Expectations
+
+            self._expectations = Expectations(theory.kb, texts, self._centres)
         self._parser = Parser()
         self._texts = texts
         self._settings = settings

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from pyreason.abduction.parsing import Parser, sentences
+from pyreason.abduction.parsing import CONTENT_TAGS, Parser, sentences
 from pyreason.abduction.questions import Question
 from pyreason.arrays import Ints
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
-_CONTENT = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})
 _LEFT_OUT = frozenset({"DET", "PRON"})
 _EMPTY_WORDS = frozenset(
     """
@@ -138,7 +137,7 @@ def _opening(question: Question) -> str:
 
 
 def _is_content(token: "Token") -> bool:
-    return token.pos_ in _CONTENT and token.lemma_.lower() not in _EMPTY_WORDS and len(token) > 1
+    return token.pos_ in CONTENT_TAGS and token.lemma_.lower() not in _EMPTY_WORDS and len(token) > 1
 
 
 def _head(token: "Token") -> int:

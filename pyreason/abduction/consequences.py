@@ -11,7 +11,7 @@ from pyreason.abduction.columns import ColumnChainer, including
 from pyreason.abduction.events import SOCIAL_RELATIONS
 from pyreason.abduction.interpretations import similarity_step
 from pyreason.abduction.settings import ChoiceSettings
-from pyreason.abduction.spaces import Centres, Matrix, centred
+from pyreason.abduction.spaces import Centres, centred
 from pyreason.abduction.texts import Texts
 from pyreason.arrays import Floats, Ints, distinct, expand_ranges
 from pyreason.engine.theory import Theory
@@ -20,7 +20,7 @@ from pyreason.kb.keeping import kept_file
 from pyreason.language.terms import Compound, Predicate
 from pyreason.learning.settings import MAX_DEPTH, MiningSettings
 from pyreason.matching.names import anonymous
-from pyreason.matching.vectors import rounded
+from pyreason.matching.vectors import Matrix, rounded
 from pyreason.proofs.proof import Step
 
 if TYPE_CHECKING:

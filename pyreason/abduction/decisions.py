@@ -1,7 +1,7 @@
 """The choices of one question, compared."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -42,6 +42,11 @@ _WORDINGS = (
 )
 
 
+def templates_of(wordings: Iterable[tuple[str, str, str]]) -> list[Template]:
+    """From each step's name, a letter for each of its arguments, and its English."""
+    return [Template(Compound(name, tuple(map(Var, slots))), wording) for name, slots, wording in wordings]
+
+
 class Decision:
     """Choices are counted from 0 here, and from 1 in `answers`."""
 
@@ -78,9 +83,8 @@ class Decision:
     @cached_property
     def answers(self) -> Answers:
         """The choices, best first, each with its interpretation as its proof."""
-        own = (Template(Compound(name, tuple(map(Var, slots))), wording) for name, slots, wording in _WORDINGS)
         goal = Compound("choice", (Var("Number"), Var("Choice")))
-        context = Context(goal, "energy", templates=(*self._templates, *own))
+        context = Context(goal, "energy", templates=(*self._templates, *templates_of(_WORDINGS)))
         order = self.ranks.argsort(kind="stable").tolist()
         return Answers(context, len(order), lambda ranks: [self._answer(order[n], context) for n in ranks], None, None)
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from pyreason.abduction.events import SOCIAL_RELATIONS
-from pyreason.abduction.spaces import Centres, Matrix, centred, trust, whitening
+from pyreason.abduction.spaces import Centres, centred, trust, whitening
 from pyreason.abduction.texts import Texts
 from pyreason.abduction.towers import Towers, trained_towers
 from pyreason.arrays import Floats
@@ -14,7 +14,7 @@ from pyreason.kb.keeping import kept_arrays
 from pyreason.kb.store import KnowledgeBase
 from pyreason.learning.graph import Graph, Triples
 from pyreason.learning.model.tensors import one_thread
-from pyreason.matching.vectors import unit_length
+from pyreason.matching.vectors import Matrix, unit_length
 
 _MOST_FACTS = 400_000
 _WHITENED_FACTS = 30_000
@@ -51,7 +51,7 @@ class Expectations:
 
     @cached_property
     def _towers(self) -> Towers:
-        with torch.device("meta"):
+        with torch.random.fork_rng(devices=[]):
             towers = Towers(len(self._centres.answers), len(self._relations))
         weights = {name: torch.from_numpy(self._arrays[name]) for name in towers.state_dict()}
         towers.load_state_dict(weights, assign=True)

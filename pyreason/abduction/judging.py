@@ -11,7 +11,7 @@ import numpy as np
 
 from pyreason.abduction.bonds import BondGraph
 from pyreason.abduction.concepts import ConceptFinder, Mentions
-from pyreason.abduction.decisions import Decision
+from pyreason.abduction.decisions import Decision, templates_of
 from pyreason.abduction.examples import Example
 from pyreason.abduction.interpretations import Interpretation
 from pyreason.abduction.links import Linker
@@ -23,7 +23,6 @@ from pyreason.arrays import Floats
 from pyreason.engine.theory import Theory
 from pyreason.errors import InputError
 from pyreason.language.program import Template
-from pyreason.language.terms import Compound, Var
 from pyreason.matching.encoder import Encoder
 from pyreason.proofs.proof import Step
 
@@ -103,8 +102,7 @@ class Judge(ABC):
 
     @cached_property
     def _templates(self) -> tuple[Template, ...]:
-        own = (Template(Compound(name, tuple(map(Var, slots))), wording) for name, slots, wording in _WORDINGS)
-        return *self._linker.graph.templates, *own
+        return *self._linker.graph.templates, *templates_of(_WORDINGS)
 
 
 def interpretation(steps: Sequence[Step], *links: Interpretation) -> Interpretation:

@@ -12,9 +12,9 @@ from pyreason.abduction.bonds import BondGraph
 from pyreason.abduction.concepts import Grounding, Mentions
 from pyreason.abduction.encoders import Encoders
 from pyreason.abduction.questions import Question
-from pyreason.abduction.spaces import Matrix, centred
+from pyreason.abduction.spaces import centred
 from pyreason.arrays import Floats, Ints
-from pyreason.matching.vectors import unit_length
+from pyreason.matching.vectors import Matrix, unit_length
 
 _LEAST_SALIENCE = 0.02
 _MOST_CUES = 1024

@@ -1,8 +1,10 @@
 """English text, parsed by spaCy."""
 
 import re
+import sys
 from collections.abc import Iterable
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from pyreason.errors import SetupError
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 MODEL = "en_core_web_sm"
+CONTENT_TAGS = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})
 _SENTENCE_END = re.compile(r"""[.!?]["')\]]*(?:\s+|$)""")
 
 
@@ -32,6 +35,19 @@ class Parser:
                 f"or from conda-forge as spacy-model-{MODEL}"
             )
         return spacy.load(MODEL, exclude=["ner", "senter"])
+
+
+def import_spacy_without_torch() -> None:
+    """spaCy imports torch if it can, which takes longer than all else that one question needs.
+
+    It then runs no torch model in this process, so only a command, which owns its process, may call this.
+    """
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            import_module("spacy")
+        finally:
+            del sys.modules["torch"]
 
 
 def sentences(text: str) -> list[str]:

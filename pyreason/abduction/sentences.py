@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pyreason.abduction.questions import Question
-from pyreason.abduction.spaces import Matrix
 from pyreason.abduction.texts import Texts
 from pyreason.kb.relations import SENTENCE_RELATION
 from pyreason.kb.store import KnowledgeBase
-from pyreason.matching.vectors import unit_length
+from pyreason.matching.vectors import Matrix, unit_length
 
 _ON_THE_SUBJECT = 0.3
 _EVIDENCE_WEIGHT = 1.6

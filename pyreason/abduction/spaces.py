@@ -1,13 +1,10 @@
 """Views of the encoder's vectors that leave out what most nodes of a knowledge base share."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyreason.matching.vectors import unit_length
-
-Matrix: TypeAlias = NDArray[np.float32]
+from pyreason.matching.vectors import Matrix, unit_length
 
 _RIDGE = 0.5
 _FEW_FACTS = 5000

@@ -11,6 +11,7 @@ from pyreason.abduction.concepts import Mentions
 from pyreason.abduction.contradictions import contradiction
 from pyreason.abduction.interpretations import Interpretation, similarity_step
 from pyreason.abduction.judging import Judge, interpretation, shortened
+from pyreason.abduction.parsing import CONTENT_TAGS
 from pyreason.arrays import Floats
 from pyreason.language.terms import Compound
 from pyreason.matching.numbers import with_numerals
@@ -19,7 +20,6 @@ from pyreason.proofs.proof import Step
 if TYPE_CHECKING:
     from spacy.tokens import Doc, Token
 
-_CONTENT = frozenset({"NOUN", "PROPN", "VERB", "ADJ", "ADV"})
 _NEGATIONS = frozenset(
     "not no never n't n’t none nobody nothing neither nor without deny refuse fail reject false".split()  # noqa: SIM905, RUF001
 )
@@ -84,7 +84,7 @@ def support(judge: Judge, given: Reading, claim: Reading, weights: Weights) -> I
 
 def _reading(doc: "Doc", mentions: Mentions) -> Reading:
     """A text with no content word is read by all its words."""
-    content = [token for token in doc if token.pos_ == "NUM" or (token.pos_ in _CONTENT and not token.is_stop)]
+    content = [token for token in doc if token.pos_ == "NUM" or (token.pos_ in CONTENT_TAGS and not token.is_stop)]
     words = [_Word(_spelling(token), token.lemma_.lower(), token.pos_, token.i) for token in content or doc]
     forms = {form for token in doc for form in (_spelling(token), token.lemma_.lower())}
     return Reading(doc, words, forms, mentions)

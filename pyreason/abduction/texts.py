@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from pyreason.abduction.spaces import Matrix
 from pyreason.arrays import Floats, Ints
 from pyreason.matching.encoder import Encoder
 from pyreason.matching.names import anonymous
 from pyreason.matching.probes import probe_pairs
 from pyreason.matching.resources import Resources
-from pyreason.matching.vectors import Vectors, unit_length
+from pyreason.matching.vectors import Matrix, Vectors, unit_length
 
 _MOST_REMEMBERED = 100_000
 _SAMPLED_NODES = 8192

@@ -5,10 +5,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pyreason.abduction.spaces import Matrix
 from pyreason.arrays import Ints
 from pyreason.learning.contrast import Descent, Gated
 from pyreason.learning.graph import Triples
+from pyreason.matching.vectors import Matrix
 
 _HIDDEN, _OUTPUT = 512, 128
 _BATCH = 1024

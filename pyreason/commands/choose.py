@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pyreason.abduction.parsing import import_spacy_without_torch
 from pyreason.abduction.settings import MAX_DEPTH, ChoiceScoring, ChoiceSettings, Method
 from pyreason.commands.deciding import show
 from pyreason.commands.options import Command, reasoner_options
@@ -76,5 +77,7 @@ def choose(
 
     With neither -r nor --kb, it uses the starter KB.
     """
-    decision = reasoner.chooser(settings).choose(context, choices, question)
+    chooser = reasoner.chooser(settings)
+    import_spacy_without_torch()
+    decision = chooser.choose(context, choices, question)
     show(decision, decision.verdict(), output_format, output)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pyreason.abduction.hypotheses import STOCK_CLASSES, ClassSource, grouped
+from pyreason.abduction.parsing import import_spacy_without_torch
 from pyreason.abduction.settings import ChoiceSettings
 from pyreason.commands.deciding import linking_options, show
 from pyreason.commands.options import Command, reasoner_options
@@ -52,7 +53,9 @@ def classify(
     """Pick the class whose wordings explain TEXT, or a pair of texts, best, and show why."""
     if classes is None:
         raise click.UsageError(f"give each class with --class, or --classes with a file or {', '.join(STOCK_CLASSES)}")
-    decision = reasoner.classifier(classes, settings).classify(text, text_pair)
+    classifier = reasoner.classifier(classes, settings)
+    import_spacy_without_torch()
+    decision = classifier.classify(text, text_pair)
     show(decision, decision.verdict(), output_format, output)
 
 
@@ -67,5 +70,6 @@ def similarity(
 ) -> None:
     """Score how alike two sentences are in meaning, from about 0 to 1, and show why."""
     comparer = reasoner.comparer(settings)
+    import_spacy_without_torch()
     decision = comparer.compare(text, text_pair)
     show(decision, f"Similarity: {comparer.similarity(decision):.3f}", output_format, output)

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from pyreason.arrays import Floats
 from pyreason.errors import InputError
@@ -36,7 +35,7 @@ class Ranked(NamedTuple):
 
 
 class CompletionTest:
-    """Queries in blocks. A block's result depends neither on the others nor on the number of threads."""
+    """Queries in blocks. A block's result does not depend on the others."""
 
     def __init__(self, held_out: HeldOut, scorer: Scorer, vectors: Vectors, prover: Scorer | None = None) -> None:
         """`prover` scores above 0 what rules derive from stored facts."""
@@ -44,16 +43,14 @@ class CompletionTest:
         self._controls = {"frequency": by_frequency(held_out.graph), "encoder": by_similarity(vectors)}
         self._queries = held_out.tested.both_ways()
         self._blocks = blocks_of(self._queries, len(held_out.nodes))
-        self._threads = ThreadpoolController()
 
     def __len__(self) -> int:
         return len(self._blocks)
 
     def ranked(self, number: int) -> Ranked:
         block, known = self._blocks[number], self._held_out.known
-        with self._threads.limit(limits=1, user_api="blas"):
-            ranks, firsts = block_ranks(self._scorer, block, known)
-            controls = [block_ranks(control, block, known)[0] for control in self._controls.values()]
+        ranks, firsts = block_ranks(self._scorer, block, known)
+        controls = [block_ranks(control, block, known)[0] for control in self._controls.values()]
         proofs = 0 if self._prover is None else self._prover(block.sources, block.link)[block.places, firsts]
         return Ranked(number, np.stack([ranks, *controls]), int(np.count_nonzero(proofs)))
 

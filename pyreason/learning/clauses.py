@@ -1,10 +1,10 @@
 """Mined rules as clauses, and clauses of those shapes as mined rules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, groupby, takewhile
 
 from pyreason.language.program import Clause, Program
-from pyreason.language.terms import Compound, Term, Var, arguments, has_functor, joined, operands, unmarked
+from pyreason.language.terms import Compound, Term, Var, has_functor, joined, operands, unmarked
 from pyreason.language.writing import term_text
 from pyreason.learning.nodes import Nodes
 from pyreason.learning.rules import ANY, Anchor, Chain, Rule
@@ -36,7 +36,10 @@ class ClauseShapes:
         return list(filter(None, rules)) if is_whole else None
 
     def rule_of(self, clause: Clause) -> Rule | None:
-        return next((rule for rule in self._readings(clause) if self._is_written_as(rule, clause)), None)
+        if clause.alternatives or not isinstance(clause.probability, float | None):
+            return None
+        written = _skeleton(clause.head, operands(clause.body, ","))
+        return next((rule for rule in self._readings(clause) if _skeleton(*self._terms(rule)) == written), None)
 
     def _text(self, rule: Rule) -> str:
         head, goals = self._terms(rule)
@@ -92,11 +95,6 @@ class ClauseShapes:
                 if node is not None and (links[0], node) != (2 * relation + side, constant):
                     yield Rule(relation, Anchor(2 * relation + side, constant, links[0], node), clause.weight)
 
-    def _is_written_as(self, rule: Rule, clause: Clause) -> bool:
-        head, goals = self._terms(rule)
-        is_plain = not clause.alternatives and isinstance(clause.probability, float | None)
-        return is_plain and _skeleton((head, *goals), {}) == _skeleton((clause.head, *operands(clause.body, ",")), {})
-
 
 def link_goal(relations: Sequence[str], link: int, source: Term, target: Term) -> Compound:
     return Compound(relations[link // 2], (target, source) if link & 1 else (source, target))
@@ -110,9 +108,16 @@ def _differ(left: Term, right: Term) -> Term:
     return Compound("\\==", (left, right))
 
 
-def _skeleton(term: Term, numbers: dict[Var, int]) -> object:
-    """Equal for terms that differ only in the names of their variables."""
-    if isinstance(term, Var):
-        return [numbers.setdefault(term, len(numbers))]
-    parts = [_skeleton(argument, numbers) for argument in arguments(term)]
-    return (term.name, parts) if isinstance(term, Compound) else parts or term
+def _skeleton(head: Term, goals: Iterable[Term]) -> list[object]:
+    """Equal for clauses that differ only in the names of their variables."""
+    numbers: dict[str, int] = {}
+    parts: list[object] = []
+    pending = [head, *goals]
+    while pending:
+        term = pending.pop()
+        if isinstance(term, Compound):
+            pending += term.args
+            parts.append([term.name, len(term.args)])
+        else:
+            parts.append([numbers.setdefault(term.name, len(numbers))] if isinstance(term, Var) else term)
+    return parts

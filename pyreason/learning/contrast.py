@@ -1,4 +1,4 @@
-"""Training by contrast: a query must pick out its answer among the others of its batch."""
+"""A layer and an optimiser that the networks trained by contrast share."""
 
 from collections.abc import Callable
 

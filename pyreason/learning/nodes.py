@@ -28,5 +28,8 @@ class Nodes:
     def text(self, node: int) -> str:
         return self.kb.symbols.text(node) if node < self.seen_count else self.unseen[node - self.seen_count]
 
+    def all_texts(self) -> list[str]:
+        return [*self.kb.symbols.texts(range(self.seen_count)), *self.unseen]
+
     def texts(self, nodes: Ints) -> list[str]:
         return [self.text(node) for node in nodes.tolist()]

@@ -58,7 +58,8 @@ class Walker:
                 if unmatched is not None:
                     values *= matched[starts] != (path[0][rows] if unmatched == "source" else targets)[places]
                 joint = later * -np.expm1(-np.bincount(places, values, len(rows)))
-                yield Groundings(*(column[joint > 0] for column in (queries[ways[own[rows]]], targets, joint)))
+                holds = joint > 0
+                yield Groundings(queries[ways[own[rows[holds]]]], targets[holds], joint[holds])
 
     def _onward(
         self, queries: Ints, visited: list[Ints], probabilities: Floats, links: tuple[int, ...]

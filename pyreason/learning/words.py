@@ -3,10 +3,8 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyreason.errors import InputError
 from pyreason.kb.keeping import kept_arrays
@@ -17,8 +15,6 @@ from pyreason.matching.encoder import CONVERSION_VERSION, Encoder
 from pyreason.matching.pairs import read_pairs
 from pyreason.matching.vectors import Vectors
 from pyreason.progress import progress_bar
-
-Matrix: TypeAlias = NDArray[np.float32]
 
 _TEXTS_AT_ONCE = 2048
 
@@ -35,12 +31,11 @@ def node_vectors(nodes: Nodes, encoder: Encoder, labels: Mapping[str, str]) -> V
     """A row for each node, from its label or else its own text."""
     if not labels:
         return np.concatenate([embeddings_of(nodes.kb, encoder).vectors, _encoded(nodes.unseen, encoder)])
-    texts, rows = nodes.texts(np.arange(len(nodes))), {node: row for row, node in enumerate(labels)}
+    texts, rows = nodes.all_texts(), {node: row for row, node in enumerate(labels)}
     others = [text for text in texts if text not in rows]
     rows |= {text: row for row, text in enumerate(others, len(labels))}
-    return np.concatenate([_cached(list(labels.values()), encoder), _encoded(others, encoder)])[
-        [rows[t] for t in texts]
-    ]
+    vectors = np.concatenate([_cached(list(labels.values()), encoder), _encoded(others, encoder)])
+    return vectors[[rows[text] for text in texts]]
 
 
 def _cached(texts: list[str], encoder: Encoder) -> Vectors:

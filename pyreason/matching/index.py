@@ -1,13 +1,18 @@
 """FAISS searches for the vectors nearest to a query: exact among few, approximate among many."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, cast
 
 import faiss
 import numpy as np
 from numpy.typing import NDArray
 
+from pyreason.kb.replacing import replacing
 from pyreason.matching.vectors import Vectors, unit_length
+from pyreason.progress import progress_bar
 
 EXACT_LIMIT = 10_000
 _BLOCK = 50_000
@@ -16,7 +21,28 @@ _PROBED_LISTS = 200
 _SURPLUS = 2
 
 
-def approximate_index(vectors: Vectors) -> faiss.IndexIVF:
+def kept_index(vectors: Vectors, files: Sequence[Path]) -> faiss.IndexIVF:
+    """From the first of the files that is whole, or else built and written to the last."""
+    if (index := _stored(files)) is not None:
+        return index
+    from pyreason.matching.writing import sole_writer
+
+    with sole_writer(files[-1].parent):
+        if (index := _stored(files)) is None:
+            index = _approximate_index(vectors)
+            with replacing(files[-1]) as stream:
+                stream.write(faiss.serialize_index(index).data)
+    return index
+
+
+def _stored(files: Sequence[Path]) -> faiss.IndexIVF | None:
+    for file in files:
+        with suppress(RuntimeError):
+            return cast(faiss.IndexIVF, faiss.read_index(str(file)))
+    return None
+
+
+def _approximate_index(vectors: Vectors) -> faiss.IndexIVF:
     """Inverted lists of 4-bit product codes."""
     count, dimension = vectors.shape
     lists = round(2 * math.sqrt(count))
@@ -25,9 +51,11 @@ def approximate_index(vectors: Vectors) -> faiss.IndexIVF:
     )
     index.cp.min_points_per_centroid = 1
     index.pq.cp.niter = 8
-    index.train(unit_length(vectors[np.random.default_rng(0).permutation(count)[: 40 * lists]]))
-    for start in range(0, count, _BLOCK):
-        index.add(unit_length(vectors[start : start + _BLOCK]))
+    with progress_bar("indexing", count, "node") as bar:
+        index.train(unit_length(vectors[np.random.default_rng(0).permutation(count)[: 40 * lists]]))
+        for start in range(0, count, _BLOCK):
+            index.add(unit_length(block := vectors[start : start + _BLOCK]))
+            bar.update(len(block))
     return index
 
 

@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 Vectors: TypeAlias = NDArray[np.int8]
+Matrix: TypeAlias = NDArray[np.float32]
 
 _NEXT_TO_NOTHING = 1e-12
 
 
-def rounded(floats: NDArray[np.float32]) -> Vectors:
+def rounded(floats: Matrix) -> Vectors:
     return np.rint(floats * (127 / np.abs(floats).max(axis=-1, keepdims=True))).astype(np.int8)
 
 
-def unit_length(vectors: NDArray[Any]) -> NDArray[np.float32]:
+def unit_length(vectors: NDArray[Any]) -> Matrix:
     """Zeros stay zeros."""
     floats = vectors.astype(np.float32)
     floats /= np.sqrt(np.einsum("...i,...i", floats, floats))[..., None] + _NEXT_TO_NOTHING

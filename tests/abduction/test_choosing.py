@@ -1,6 +1,8 @@
 import json
 import math
 import shutil
+import subprocess
+import sys
 
 import pytest
 import rdflib
@@ -184,3 +186,24 @@ def test_a_missing_english_model_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(parsing, "MODEL", "en_absent")
     with pytest.raises(SetupError, match="python -m spacy download en_absent"):
         parsing.Parser().parse(["text"])
+
+
+def test_a_command_answers_the_same_without_importing_torch_or_faiss(kb, cli):
+    words = [
+        "choose",
+        "She sits at the piano.",
+        "There is soup.",
+        "There is music.",
+        "--kb",
+        str(kb),
+        "--format",
+        "json",
+    ]
+    expected = cli(*words).stdout
+    program = (
+        f"import sys; from pyreason.commands import main; main({words}, standalone_mode=False);"
+        "assert 'spacy' in sys.modules and not {'torch', 'transformers', 'faiss'} & set(sys.modules); import torch"
+    )
+    assert (
+        subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == expected
+    )

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import torch
 from learning_samples import imported, tangle
+from scipy.stats import rankdata
 
 from pyreason import Reasoner
 from pyreason.learning.contrast import Descent
@@ -10,6 +11,7 @@ from pyreason.learning.model.clues import CLUE_COUNT
 from pyreason.learning.model.examples import Batch, Example, head_start
 from pyreason.learning.model.features import Features, Scaling
 from pyreason.learning.model.nearness import Nearness
+from pyreason.learning.model.neighbourhoods import _mean_ranks
 from pyreason.learning.model.overlap import Overlap
 from pyreason.learning.model.ranker import Ranker
 from pyreason.learning.model.splits import split_of
@@ -56,6 +58,11 @@ def test_a_hidden_fact_leaves_no_trace_in_a_nodes_features():
     )
     assert torch.equal(hidden, missing)
     assert not torch.equal(hidden, whole)
+
+
+def test_tied_facts_share_their_rank_of_trust():
+    values = np.random.default_rng(0).integers(9, size=50) / 3
+    assert _mean_ranks(values).tolist() == rankdata(values).tolist()
 
 
 def test_nearest_nodes_are_exact_whatever_was_asked_before():

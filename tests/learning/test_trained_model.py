@@ -10,7 +10,10 @@ from pyreason.explain.formats import FORMATS
 from pyreason.kb.importing import import_files
 from pyreason.learning.model import epochs
 from pyreason.learning.model.tensors import is_own_file, read_tensors, write_tensors
+from pyreason.learning.model.trained import Model
+from pyreason.learning.nodes import Nodes
 from pyreason.matching.settings import DEFAULT_ENCODER
+from pyreason.places import cache_folder
 
 KINDS = {
     "animal": ("farm", "dog cat horse cow sheep goat pig rabbit donkey duck goose"),
@@ -97,6 +100,49 @@ def test_a_model_serves_after_more_facts_are_imported(trained, tmp_path):
     assert reasoner.complete("found_in(zither, X)", model=trained[1])[0].bindings == {"X": "orchestra"}
     with pytest.raises(InputError, match="not trained on after/2"):
         reasoner.complete("after(a, X)", model=trained[1])
+
+
+def test_kept_vectors_serve_only_their_model_and_facts(trained, tmp_path, monkeypatch):
+    kb, model = (shutil.copytree(own, tmp_path / own.name) for own in trained[:2])
+    before = set(cache_folder().glob("readings/*/*.npy"))
+
+    def answered():
+        answers = Reasoner(kb=kb).complete("found_in(saw, X)", model=model, proofs=0)
+        return [answer.plausibility for answer in answers], sorted(
+            set(cache_folder().glob("readings/*/*.npy")) - before
+        )
+
+    first, files = answered()
+    with monkeypatch.context() as patch:
+        patch.delattr("pyreason.learning.model.trained.tuned_vectors")
+        assert answered() == (first, files)
+    files[0].write_bytes(files[0].read_bytes()[:999])
+    assert answered() == (first, files)
+
+    header, groups = read_tensors(model / "model.safetensors")
+    groups["towers 0"]["words"] *= 3
+    write_tensors(model / "model.safetensors", header, groups)
+    retrained = answered()
+    import_files([write_table(tmp_path / "more.tsv", [("saw", "kind_of", "fruit")])], kb)
+    grown = answered()
+    assert len({tuple(own) for _, own in ((first, files), retrained, grown)}) == 3
+    assert (len(grown[1]), grown[0] != retrained[0] != first) == (2, True)
+    shutil.rmtree(grown[1][0].parent)
+    grown[1][0].parent.write_text("A file is in the way, so nothing can be kept.")
+    assert answered() == (grown[0], [])
+    grown[1][0].parent.unlink()
+
+
+def test_a_new_phrase_is_read_as_in_training(trained):
+    """Training takes all nodes in one pass, where completion adds the new ones to those that it has kept."""
+    model, nodes = Model.load(trained[1], DEFAULT_ENCODER), Nodes(Reasoner(kb=trained[0]).kb, ["saxophone", "kiwi"])
+    applied, sources = model.applied(nodes), nodes.ids(["kiwi", "saw"])
+
+    def no_rules(sources, link):
+        return np.zeros((len(sources), len(nodes)))
+
+    at_once = applied._ranked(applied.clues(no_rules, model.members, applied.graph), sources, 0)
+    np.testing.assert_allclose(np.exp(applied.by_ranker(no_rules)(sources, 0)), np.exp(at_once), atol=0.005)
 
 
 def test_an_interrupted_run_resumes_to_the_same_files(tmp_path, monkeypatch):

@@ -119,7 +119,12 @@ def test_the_approximate_index_finds_what_brute_force_finds(tmp_path):
     words = [word for word in shipped_lexicon().entries if word.isalpha()]
     kb = imported(tmp_path / "kb", words[::6][: EXACT_LIMIT + 1000])
     resources, queries = Resources(kb, MatchSettings()), words[1::600]
+    assert not list(resources.embeddings.folder.glob("*.faiss"))
     assert resources.embeddings.index is not None
+    [file] = resources.embeddings.folder.glob("*.faiss")
+    whole = file.read_bytes()
+    file.write_bytes(whole[:999])
+    assert (embeddings_of(kb, resources.encoder).index.ntotal, file.read_bytes()) == (len(kb.symbols), whole)
     similarity = unit_length(resources.encoder.encode(queries)) @ unit_length(resources.embeddings.vectors).T
     for among in (np.arange(len(kb.symbols), dtype=np.int32), np.arange(500, len(kb.symbols), dtype=np.int32)):
         places, ids, _ = Vocabulary(resources, []).nearest(queries, 10, among)

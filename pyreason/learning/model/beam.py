@@ -17,7 +17,7 @@ from pyreason.learning.model.nearness import Nearness
 from pyreason.learning.model.predictors import Guide, Neighbourhoods
 from pyreason.learning.model.tensors import as_array, on_device, rows_of
 from pyreason.learning.rules import Chain
-from pyreason.learning.words import Matrix
+from pyreason.matching.vectors import Matrix
 
 _WIDTH = 8
 _MATCHES = 5

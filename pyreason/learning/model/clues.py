@@ -13,7 +13,7 @@ from pyreason.learning.model.neighbourhoods import Neighbourhoods, Query
 from pyreason.learning.model.overlap import Company, Overlap
 from pyreason.learning.model.towers import TunedSpace
 from pyreason.learning.scoring import Scorer, Scores
-from pyreason.learning.words import Matrix
+from pyreason.matching.vectors import Matrix
 
 CLUE_COUNT = 80
 TOWERS_CLUE = 3

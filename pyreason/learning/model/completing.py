@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,8 +10,8 @@ import numpy as np
 
 from pyreason.answers import Answer, Answers, Context
 from pyreason.arrays import Ints
-from pyreason.engine.planning import suggestion
 from pyreason.errors import InputError
+from pyreason.language.suggestions import suggestion
 from pyreason.language.terms import Predicate, Term
 from pyreason.learning.clauses import ClauseShapes, link_goal
 from pyreason.learning.completing import Query, complete_by_rules
@@ -22,7 +22,8 @@ from pyreason.learning.model.trained import Applied, Model
 from pyreason.learning.nodes import Nodes
 from pyreason.learning.programs import program_scorer
 from pyreason.learning.rules import Rule
-from pyreason.learning.scoring import Scorer, Scores
+from pyreason.learning.scoring import RuleScorer, Scorer, Scores
+from pyreason.learning.walking import Walker
 from pyreason.proofs.proof import Proof, Step
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Completer:
             raise InputError("a model completes a knowledge base; name it with --kb")
         self.model = Model.load(folder, written.matching.encoder)
         self._folder = Path(folder)
+        self._mined_rules = cache(self._exact_rules_of)
         self._rules_file = current_file(self._folder, RULES_FILE)
         self._written, self._state = written, _state(self._folder, written)
         self.joint = written if self._own_files(written) else written.with_rules(self._rules_file)
@@ -49,7 +51,7 @@ class Completer:
     @one_thread()
     def scorer(self, applied: Applied, nodes: Nodes, graph: Graph, beam_only: bool = False) -> Scorer:
         """Log-plausibilities for the links of `graph`. The model and the user's rules are independent causes."""
-        own = applied.by_beam(self.model.guide) if beam_only else applied.by_ranker(self._mined_rules)
+        own = applied.by_beam(self.model.guide) if beam_only else applied.by_ranker(self._by_mined_rules(applied.graph))
         written = program_scorer(self._written, nodes, graph) if self._has_written_rules else None
         numbers = {name: number for number, name in enumerate(self.model.relations)}
 
@@ -131,11 +133,17 @@ class Completer:
         own_files = self._own_files(self._written)
         return any(clause.file not in own_files for clause in self._written.program.clauses)
 
-    @cached_property
-    def _mined_rules(self) -> list[Rule]:
+    def _by_mined_rules(self, graph: Graph) -> Scorer:
+        """A relation's rules are read back when it is first asked about."""
+        of_relation = cache(lambda number: RuleScorer(Walker(graph), self._mined_rules(graph.relations[number])))
+        return lambda sources, link: of_relation(link // 2)(sources, link)
+
+    def _exact_rules_of(self, relation: str) -> list[Rule]:
+        """Weak rules serve proofs. As clues, the vectors say more, and sooner."""
         shapes, own_files = ClauseShapes(Nodes(self.joint.kb), self.model.relations), self._own_files(self.joint)
-        clauses = (clause for clause in self.joint.program.clauses if clause.file in own_files)
-        return list(filter(None, map(shapes.rule_of, clauses)))
+        clauses = self.joint.program.definitions.get(Predicate(relation, 2), ())
+        rules = (shapes.rule_of(clause) for clause in clauses if clause.file in own_files)
+        return [rule for rule in rules if rule and not rule.is_weak]
 
     def _own_files(self, reasoner: "Reasoner") -> set[str]:
         return {file for file in reasoner.program.files if Path(file).resolve() == self._rules_file.resolve()}

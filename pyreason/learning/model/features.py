@@ -12,8 +12,7 @@ from pyreason.arrays import Ints
 from pyreason.devices import best_device
 from pyreason.learning.graph import Graph
 from pyreason.learning.model.tensors import fast_type, on_device
-from pyreason.learning.words import Matrix
-from pyreason.matching.vectors import Vectors, unit_length
+from pyreason.matching.vectors import Matrix, Vectors, unit_length
 
 SUMMARY_WIDTH = 192
 _SAMPLED_NODES = 10_000
@@ -64,6 +63,9 @@ class Features:
             self._scaled[part] = on_device(scaled)
             self.summaries[part] = scaled[:, -len(scaling.summarising) :] @ scaling.summarising
 
+    def __len__(self) -> int:
+        return len(self._slots)
+
     def of(self, nodes: Ints, graph: Graph, hidden_facts: Ints | None = None) -> Inputs:
         scaled, words = self._scaled[on_device(nodes)], self._words[nodes]
         context = on_device(self._context(nodes, graph, hidden_facts)).to(scaled.dtype)
@@ -73,6 +75,8 @@ class Features:
 
     def _context(self, nodes: Ints, graph: Graph, hidden_facts: Ints | None) -> Matrix:
         """The damped means of a node's tails and of its heads, and how many edges it has of each link."""
+        if not len(graph):
+            return np.zeros((len(nodes), 2 * SUMMARY_WIDTH + graph.link_count), np.float32)
         places, edges = graph.leaving(nodes, most=_MOST_NEIGHBOURS)
         if hidden_facts is not None:
             shown = ~np.isin(graph.edge_facts[edges], hidden_facts)
@@ -80,6 +84,6 @@ class Features:
         _, links, targets = graph.edges.take(edges)
         rows, weights = 2 * places + links % 2, graph.relative_trust[graph.edge_facts[edges]]
         weights = (weights / (np.bincount(rows, weights)[rows] + 1) ** 0.75).astype(np.float32)
-        means = sparse.csr_array((weights, (rows, targets)), (2 * len(nodes), graph.node_count)) @ self.summaries
+        means = sparse.csr_array((weights, (rows, targets)), (2 * len(nodes), len(self))) @ self.summaries
         counts = np.bincount(places * graph.link_count + links, minlength=len(nodes) * graph.link_count)
         return np.hstack([own.reshape(len(nodes), -1) for own in (means, 2 * np.log1p(counts, dtype=np.float32))])

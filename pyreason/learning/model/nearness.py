@@ -4,22 +4,32 @@ import numpy as np
 import torch
 
 from pyreason.arrays import Ints, distinct
-from pyreason.learning.model.tensors import Table
-from pyreason.learning.words import Matrix
-from pyreason.matching.vectors import Vectors, cosines, unit_length
+from pyreason.learning.model.tensors import Table, in_pieces
+from pyreason.matching.vectors import Matrix, Vectors, cosines, unit_length
 
 _KEPT = 16
 _SOURCES_AT_ONCE = 128
+
+
+class Directions:
+    """Rows of bytes, which are scaled to a length of 1 as they are taken."""
+
+    def __init__(self, encoded: Vectors) -> None:
+        self._encoded = encoded
+
+    def __getitem__(self, rows: Ints) -> Matrix:
+        return unit_length(self._encoded[rows])
 
 
 class Nearness:
     """Products of bytes add up exactly, so no result depends on what else is asked, or was asked before."""
 
     def __init__(self, encoded: Vectors) -> None:
-        self.vectors = unit_length(encoded)
+        self.vectors = Directions(encoded)
         self._encoded = encoded
         self._table = Table(encoded)
-        self._shrinking = np.abs(self.vectors).max(axis=1) / 127
+        pieces = (self.vectors[nodes] for nodes in in_pieces(np.arange(len(encoded))))
+        self._shrinking = np.concatenate([np.abs(own).max(axis=1) for own in pieces]) / 127
         self._nearest = np.full((len(encoded), min(1 + _KEPT, len(encoded))), -1, np.int32)
 
     def cosines(self, sources: Ints) -> Matrix:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
-from pyreason.arrays import Ints, run_starts
+from pyreason.arrays import Floats, Ints, run_starts
 from pyreason.learning.graph import Graph
+from pyreason.learning.model.nearness import Directions
 from pyreason.learning.scoring import Scores
-from pyreason.learning.words import Matrix
+from pyreason.matching.vectors import Matrix
 
 _EDGES = 96
 _EDGES_OF_A_MATCH = 8
@@ -32,10 +32,10 @@ class Query(NamedTuple):
 class Neighbourhoods:
     """`spaces` are the encoder's vectors and the tuned ones. `trust` is near 1 for the best attested edges alone."""
 
-    def __init__(self, graph: Graph, spaces: tuple[Matrix, Matrix]) -> None:
+    def __init__(self, graph: Graph, spaces: tuple[Directions, Matrix]) -> None:
         self._graph = graph
         self._spaces = spaces
-        self.trust = ((rankdata(graph.trust) / (len(graph) + 1)) ** 4)[graph.edge_facts]
+        self.trust = ((_mean_ranks(graph.trust) / (len(graph) + 1)) ** 4)[graph.edge_facts]
         self._rarity = 1 / np.log(graph.degrees + 2)
 
     def neighbours(self, source: int, link: int | None, most: int | None = _EDGES) -> Ints:
@@ -93,6 +93,12 @@ class Neighbourhoods:
             votes = np.exp(8 * (cosines + closeness))
             yield np.log1p(votes.sum(axis=1))
             yield np.log1p(votes @ self.trust[edges])
+
+
+def _mean_ranks(values: Floats) -> Floats:
+    """As `scipy.stats.rankdata`, which takes half a second to import."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[places]
 
 
 def _highest(places: Ints, values: Scores, count: int) -> Matrix:

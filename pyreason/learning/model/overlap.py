@@ -1,15 +1,18 @@
 """The words of nodes: how much of one's name stands in another, and which words go together."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
 
 from pyreason.arrays import Ints, distinct
 from pyreason.learning.graph import Graph
-from pyreason.learning.words import Matrix
+from pyreason.matching.vectors import Matrix
 
+_WORD = re.compile(r"[^\W_]+")
 _STEM_LETTERS = 5
 _LEAST_USES = 5
 _MOST_STEMS = 10_000
@@ -20,10 +23,14 @@ class Overlap:
 
     def __init__(self, texts: Sequence[str]) -> None:
         stems: dict[str, int] = {}
-        whole = [_numbers(text, stems) for text in texts]
+        number_of = cache(lambda word: stems.setdefault(_stem(word), len(stems)))
+
+        def numbers(text: str) -> dict[int, None]:
+            return dict.fromkeys(map(number_of, _WORD.findall(text.lower())))
+
+        whole = list(map(numbers, texts))
         named = [
-            _numbers(text.partition(",")[0], stems) if "," in text else own
-            for text, own in zip(texts, whole, strict=True)
+            numbers(text.partition(",")[0]) if "," in text else own for text, own in zip(texts, whole, strict=True)
         ]
         self._stems = stems
         self.words, names = _matrix(whole, len(stems)), _matrix(named, len(stems))
@@ -77,13 +84,11 @@ class Company:
         return np.stack(tables, 2, dtype=np.float32)
 
 
-def _numbers(text: str, stems: dict[str, int]) -> list[int]:
-    words = re.findall(r"[^\W_]+", text.lower())
-    own = dict.fromkeys(word.removesuffix("s")[:_STEM_LETTERS] if word.isalpha() else word for word in words)
-    return [stems.setdefault(stem, len(stems)) for stem in own]
+def _stem(word: str) -> str:
+    return word.removesuffix("s")[:_STEM_LETTERS] if word.isalpha() else word
 
 
-def _matrix(rows: list[list[int]], width: int) -> sparse.csr_array:
-    columns = np.array([number for row in rows for number in row], np.int32)
+def _matrix(rows: Sequence[Collection[int]], width: int) -> sparse.csr_array:
+    columns = np.fromiter(chain.from_iterable(rows), np.int32)
     starts = np.cumsum([0, *map(len, rows)])
     return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(rows), width))

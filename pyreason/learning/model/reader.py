@@ -48,7 +48,7 @@ class Reader:
 
     @torch.inference_mode()
     def _read(self, texts: Sequence[str]) -> dict[str, Vectors]:
-        tokenizer, network, _ = self._loaded
+        tokenizer, network = self._loaded
         written = [anonymous(text[:MAX_TEXT_LENGTH]).encode(errors="replace").decode() for text in texts]
         tokens = tokenizer(written, truncation=True, max_length=_MOST_TOKENS)["input_ids"]
         lengths, vectors = np.array([len(own) for own in tokens]), np.zeros((len(texts), 2, self.width), np.int8)
@@ -63,20 +63,22 @@ class Reader:
 
     @cached_property
     def _description(self) -> dict[str, np.ndarray]:
-        def described() -> dict[str, np.ndarray]:
-            _, network, fingerprint = self._loaded
-            return {"fingerprint": np.array(fingerprint), "width": np.array(network.config.hidden_size)}
+        return kept_arrays("reader", source_key(self.name), self._described)
 
-        return kept_arrays("reader", source_key(self.name), described)
-
-    @cached_property
-    def _loaded(self) -> tuple[Any, Any, str]:
-        from pyreason.pretrained import token_encoder
-
-        tokenizer, network = token_encoder(self.name, "reader")
-        digest = sha256()
+    def _described(self) -> dict[str, np.ndarray]:
+        network, digest = self._as_published()[1], sha256()
         for name, tensor in network.named_parameters():
             # A pooler that the model's files lack is filled at random.
             if "pooler" not in name:
                 digest.update(tensor.detach().contiguous().numpy().data)
-        return tokenizer, network.to(best_device(), fast_type()).eval(), digest.hexdigest()[:16]
+        return {"fingerprint": np.array(digest.hexdigest()[:16]), "width": np.array(network.config.hidden_size)}
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        tokenizer, network = self._as_published()
+        return tokenizer, network.to(best_device(), fast_type()).eval()
+
+    def _as_published(self) -> tuple[Any, Any]:
+        from pyreason.pretrained import token_encoder
+
+        return token_encoder(self.name, "reader")

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,13 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 from torch import Tensor
 
+from pyreason.arrays import Ints
 from pyreason.devices import best_device, has_fast_bfloat16
 from pyreason.errors import InputError
 from pyreason.kb.replacing import replacing
 
 FORMAT_VERSION = 2
-ROWS_AT_ONCE = 1024
+_ROWS_AT_ONCE = 1024
 _KEY = "pyreason"
 
 
@@ -35,6 +37,10 @@ def rows_of(tensor: Tensor, rows: NDArray[Any]) -> Tensor:
     return tensor.index_select(0, on_device(rows))
 
 
+def in_pieces(rows: Ints) -> list[Ints]:
+    return np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+
+
 def fast_type() -> torch.dtype:
     return torch.bfloat16 if has_fast_bfloat16(best_device()) else torch.float32
 
@@ -43,7 +49,7 @@ class Table:
     """Vectors that are multiplied with many others, to two or three digits where that is faster."""
 
     def __init__(self, vectors: NDArray[Any]) -> None:
-        self._vectors = on_device(vectors).to(fast_type())
+        self._vectors = torch.tensor(vectors, dtype=fast_type(), device=best_device())
 
     def products(self, others: NDArray[Any]) -> NDArray[np.float32]:
         """A row for each of `others`. It is filled in pieces, since torch's large temporaries fragment the heap."""
@@ -51,7 +57,7 @@ class Table:
             on_device(others).to(self._vectors.dtype),
             np.empty((len(others), len(self._vectors)), np.float32),
         )
-        pieces = self._vectors.split(ROWS_AT_ONCE), torch.from_numpy(found).split(ROWS_AT_ONCE, 1)
+        pieces = self._vectors.split(_ROWS_AT_ONCE), torch.from_numpy(found).split(_ROWS_AT_ONCE, 1)
         for vectors, columns in zip(*pieces, strict=True):
             columns.copy_(given @ vectors.T)
         return found
@@ -73,6 +79,13 @@ def write_tensors(path: Path, header: Mapping[str, Any], groups: Mapping[str, Ma
     flat = {f"{group}/{name}": value.cpu().contiguous() for group in groups for name, value in groups[group].items()}
     with replacing(path) as stream:
         stream.write(safetensors.torch.save(flat, {_KEY: json.dumps({"version": FORMAT_VERSION, **header})}))
+
+
+def tensors_digest(header: Mapping[str, Any], groups: Mapping[str, Mapping[str, Tensor]]) -> str:
+    digest = sha256(json.dumps(header).encode())
+    for tensor in (tensor for group in groups.values() for tensor in group.values()):
+        digest.update(tensor.numpy().data)
+    return digest.hexdigest()
 
 
 def is_own_file(path: Path) -> bool:

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-import numpy as np
-
 from pyreason.learning.model.nearness import Nearness
 from pyreason.learning.model.overlap import Overlap
 from pyreason.learning.model.reader import Reader
@@ -14,21 +12,23 @@ from pyreason.matching.encoder import Encoder
 from pyreason.matching.vectors import Vectors
 
 
-class NodeTexts:
-    def __init__(self, nodes: Nodes, labels: Mapping[str, str], encoder: str, reader: str | None) -> None:
-        self.nodes = nodes
-        self.encoder, self.reader = Encoder(encoder), None if reader is None else Reader(reader)
-        self.encoded = node_vectors(nodes, self.encoder, labels)
-        self.nearness = Nearness(self.encoded)
-        self._labels = labels
+def encoders_of(encoder: str, reader: str | None) -> tuple[Encoder, Reader | None]:
+    return Encoder(encoder), None if reader is None else Reader(reader)
 
-    @cached_property
-    def views(self) -> list[Vectors]:
+
+class NodeTexts:
+    def __init__(self, nodes: Nodes, labels: Mapping[str, str], encoder: Encoder, reader: Reader | None) -> None:
+        self.nodes = nodes
+        self.encoded = node_vectors(nodes, encoder, labels)
+        self.nearness = Nearness(self.encoded)
+        self._labels, self._reader = labels, reader
+
+    def views(self, part: slice = slice(None)) -> list[Vectors]:
         """The encoder's vectors, then the reader's."""
-        if self.reader is None:
-            return [self.encoded]
-        read = self.reader.vectors(self._texts[: self.nodes.seen_count], self._texts[self.nodes.seen_count :])
-        return [self.encoded, *read.swapaxes(0, 1)]
+        if self._reader is None:
+            return [self.encoded[part]]
+        texts, seen_count = self._texts[part], len(range(self.nodes.seen_count)[part])
+        return [self.encoded[part], *self._reader.vectors(texts[:seen_count], texts[seen_count:]).swapaxes(0, 1)]
 
     @cached_property
     def overlap(self) -> Overlap:
@@ -36,4 +36,4 @@ class NodeTexts:
 
     @cached_property
     def _texts(self) -> list[str]:
-        return [self._labels.get(text, text) for text in self.nodes.texts(np.arange(len(self.nodes)))]
+        return [self._labels.get(text, text) for text in self.nodes.all_texts()]

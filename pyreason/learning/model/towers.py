@@ -13,8 +13,9 @@ from pyreason.devices import best_device, mixed_precision
 from pyreason.learning.contrast import Gated
 from pyreason.learning.graph import Graph
 from pyreason.learning.model.features import SUMMARY_WIDTH, Features, Inputs
-from pyreason.learning.model.tensors import ROWS_AT_ONCE, Table, as_array, on_device, rows_of
-from pyreason.learning.words import Matrix
+from pyreason.learning.model.tensors import Table, as_array, in_pieces, on_device, rows_of
+from pyreason.matching.vectors import Matrix
+from pyreason.progress import progress_bar
 
 _BATCH = 1024
 _SMALL_BATCH = 128
@@ -66,23 +67,30 @@ def remembered_nodes(graph: Graph) -> Ints:
     return commonest[graph.degrees[commonest] >= _LEAST_DEGREE]
 
 
-class TunedSpace:
-    """All nodes, as some towers see them. Their vectors stand side by side, so that a product is the mean of theirs."""
+@torch.no_grad()
+def tuned_vectors(members: Sequence[Towers], features: Features, graph: Graph) -> Matrix:
+    """Each member's for a node stand side by side, so that a product is the mean of theirs."""
+    vectors = np.empty((len(features), sum(len(own.doubting) for own in members)), np.float32)
+    with mixed_precision(best_device()), progress_bar("tuning vectors", len(features), "node") as bar:
+        for nodes in in_pieces(np.arange(len(features))):
+            inputs = features.of(nodes, graph)
+            vectors[nodes] = as_array(torch.cat([own.nodes(inputs) for own in members], 1) / len(members) ** 0.5)
+            bar.update(len(nodes))
+    return vectors
 
-    @torch.no_grad()
-    def __init__(self, members: Sequence[Towers], features: Features, graph: Graph) -> None:
+
+class TunedSpace:
+    """All nodes, as some towers see them."""
+
+    def __init__(self, members: Sequence[Towers], vectors: Matrix, graph: Graph) -> None:
         self._members, self._scale = members, len(members) ** 0.5
-        self.vectors: Matrix = np.empty((graph.node_count, sum(len(own.doubting) for own in members)), np.float32)
-        with mixed_precision(best_device()):
-            for nodes in _pieces(np.arange(graph.node_count)):
-                inputs = features.of(nodes, graph)
-                self.vectors[nodes] = as_array(torch.cat([own.nodes(inputs) for own in members], 1) / self._scale)
-        self.table = Table(self.vectors)
+        self.vectors = vectors
+        self.table = Table(vectors)
         self.priors = np.log(graph.degrees.clip(1)).astype(np.float32)
 
     def queries(self, sources: Ints, link: int) -> Matrix:
         with torch.no_grad(), mixed_precision(best_device()):
-            return np.vstack([self._moved(nodes, link) for nodes in _pieces(sources)])
+            return np.vstack([self._moved(nodes, link) for nodes in in_pieces(sources)])
 
     def _moved(self, sources: Ints, link: int) -> Matrix:
         parts = on_device(self.vectors[sources] * self._scale).chunk(len(self._members), 1)
@@ -136,7 +144,3 @@ class Contrast:
             logits[on_device(asked[kept]), on_device(spared[kept])] = -1e4
         losses = functional.cross_entropy(logits, on_device(answers), reduction="none")
         return (losses * on_device(self._weights[twice])).mean()
-
-
-def _pieces(nodes: Ints) -> list[Ints]:
-    return np.split(nodes, range(ROWS_AT_ONCE, len(nodes), ROWS_AT_ONCE))

@@ -22,16 +22,13 @@ from pyreason.learning.model.folders import WEIGHTS_FILE, current_file
 from pyreason.learning.model.migration import upgraded_description, upgraded_tensors
 from pyreason.learning.model.predictors import Guide
 from pyreason.learning.model.ranker import Ranker
-from pyreason.learning.model.reader import Reader
-from pyreason.learning.model.tensors import as_array, read_tensors, write_tensors
-from pyreason.learning.model.texts import NodeTexts
-from pyreason.learning.model.towers import Towers, TunedSpace
+from pyreason.learning.model.readings import Readings, kept_readings
+from pyreason.learning.model.tensors import as_array, fast_type, read_tensors, tensors_digest, write_tensors
+from pyreason.learning.model.texts import NodeTexts, encoders_of
+from pyreason.learning.model.towers import Towers, TunedSpace, tuned_vectors
 from pyreason.learning.nodes import Nodes
-from pyreason.learning.rules import Rule
-from pyreason.learning.scoring import RuleScorer, Scorer, Scores
+from pyreason.learning.scoring import Scorer, Scores
 from pyreason.learning.settings import TrainingSettings
-from pyreason.learning.walking import Walker
-from pyreason.matching.encoder import Encoder
 from pyreason.matching.settings import DEFAULT_ENCODER
 
 
@@ -57,6 +54,9 @@ class Model:
         self.guide = Guide(self.dimension, link_count, self.settings.predictor).to(best_device()).eval()
         self.ranker = Ranker(link_count).to(best_device()).eval()
         self.scaling: Scaling
+        self.folder: Path
+        self.digest: str
+        self.encoders = encoders_of(self.encoder, self.settings.reader)
 
     @classmethod
     def load(cls, folder: str | os.PathLike[str], trusted_encoder: str) -> Self:
@@ -76,6 +76,7 @@ class Model:
             model.scaling = Scaling(**{name: as_array(own) for name, own in groups["scaling"].items()})
         except (KeyError, TypeError, RuntimeError) as error:
             raise InputError("it lacks a part of a model; train again into a new folder", file) from error
+        model.folder, model.digest = Path(folder).resolve(), tensors_digest(header, groups)
         model._check_encoders(folder, trusted_encoder)
         return model
 
@@ -84,18 +85,18 @@ class Model:
         write_tensors(folder / WEIGHTS_FILE, {"model": asdict(self)}, self._states() | {"scaling": scaling})
 
     def applied(self, nodes: Nodes) -> "Applied":
-        texts = NodeTexts(nodes, self.labels, self.encoder, self.settings.reader)
+        texts = NodeTexts(nodes, self.labels, *self.encoders)
         return Applied(self, texts, Graph.of(nodes.kb, len(nodes), self.relations))
 
     def _check_encoders(self, folder: str | os.PathLike[str], trusted: str) -> None:
-        encoder, reader = Encoder(self.encoder), self.settings.reader
+        encoder, reader = self.encoders
         if encoder.name not in (trusted, DEFAULT_ENCODER) and not encoder.is_ready:
             cause = f"it needs the encoder {encoder.name!r}; if you trust that, name it with --encoder"
             raise InputError(cause, folder)
         if encoder.fingerprint != self.fingerprint:
             raise InputError(f"the encoder {self.encoder} has changed since it was trained; train again", folder)
-        if reader is not None and Reader(reader).fingerprint != self.reader_fingerprint:
-            raise InputError(f"the reader {reader} has changed since it was trained; train again", folder)
+        if reader is not None and reader.fingerprint != self.reader_fingerprint:
+            raise InputError(f"the reader {reader.name} has changed since it was trained; train again", folder)
 
     def _networks(self) -> dict[str, torch.nn.Module]:
         members = {f"towers {number}": own for number, own in enumerate(self.members)}
@@ -116,10 +117,7 @@ class Applied:
 
     @cached_property
     def features(self) -> Features:
-        texts, remembered = self._texts, self._texts.nodes.ids(self.model.remembered)
-        slots = np.zeros(self.graph.node_count, np.int64)
-        slots[remembered[remembered >= 0]] = np.flatnonzero(remembered >= 0) + 1
-        return Features(texts.views, self.model.scaling, texts.overlap.holding(self.model.stems), slots)
+        return self._features_of(slice(None))
 
     def beam(self, graph: Graph) -> Beam:
         return Beam(graph, self._texts.nearness, self.model.settings.depth, self.model.settings.weak)
@@ -129,20 +127,35 @@ class Applied:
         beam = self.beam(self.graph)
         return lambda sources, link: np.log(beam.scores(guide, sources, link).clip(1e-30))
 
-    def clues(self, rules: Sequence[Rule], members: Sequence[Towers], graph: Graph) -> Clues:
-        """Weak rules serve proofs. As clues, the vectors say more, and sooner."""
-        by_rules = RuleScorer(Walker(graph), [rule for rule in rules if not rule.is_weak])
-        summaries = self.features.summaries
-        read = summaries / np.linalg.norm(summaries, axis=1, keepdims=True).clip(1e-6)
-        wording, space = (
-            Wording(self._texts.nearness, self._texts.overlap, read),
-            TunedSpace(members, self.features, graph),
-        )
-        return Clues(graph, wording, space, by_rules, partial(self.beam(graph).scores, self.model.guide))
+    def clues(self, rules: Scorer, members: Sequence[Towers], graph: Graph) -> Clues:
+        return self._clues(rules, members, graph, _readings(members, self.features, graph))
 
-    def by_ranker(self, rules: Sequence[Rule]) -> Scorer:
+    def by_ranker(self, rules: Scorer) -> Scorer:
         """The log of each node's plausibility: the chance that it is the answer, given that one is missing."""
-        return partial(self._ranked, self.clues(rules, self.model.members, self.graph))
+        model, members, nodes = self.model, self.model.members, self._texts.nodes
+        seen, unseen = slice(nodes.seen_count), slice(nodes.seen_count, None)
+        owner, key = (
+            (model.folder, nodes.kb.path and nodes.kb.path.resolve()),
+            (model.digest, nodes.kb.identity, best_device(), fast_type()),
+        )
+        readings = kept_readings(owner, key, lambda: _readings(members, self._features_of(seen), self.graph))
+        if nodes.unseen:
+            no_facts = self.graph.keeping(np.empty(0, np.int64))
+            readings = readings.followed_by(_readings(members, self._features_of(unseen), no_facts))
+        return partial(self._ranked, self._clues(rules, members, self.graph, readings))
+
+    def _features_of(self, part: slice) -> Features:
+        """The nodes of the part are numbered from 0."""
+        texts, remembered = self._texts, self._texts.nodes.ids(self.model.remembered)
+        slots = np.zeros(self.graph.node_count, np.int64)
+        slots[remembered[remembered >= 0]] = np.flatnonzero(remembered >= 0) + 1
+        words = texts.overlap.holding(self.model.stems)[part]
+        return Features(texts.views(part), self.model.scaling, words, slots[part])
+
+    def _clues(self, rules: Scorer, members: Sequence[Towers], graph: Graph, readings: Readings) -> Clues:
+        wording = Wording(self._texts.nearness, self._texts.overlap, readings.read)
+        space, beam = TunedSpace(members, readings.tuned, graph), partial(self.beam(graph).scores, self.model.guide)
+        return Clues(graph, wording, space, rules, beam)
 
     @torch.no_grad()
     def _ranked(self, clues: Clues, sources: Ints, link: int) -> Scores:
@@ -152,3 +165,8 @@ class Applied:
             np.add(others, listed.min() - 1 - others.max(), out=row)
             row[nodes] = listed[1:]
         return scores
+
+
+def _readings(members: Sequence[Towers], features: Features, graph: Graph) -> Readings:
+    lengths = np.linalg.norm(features.summaries, axis=1, keepdims=True)
+    return Readings(tuned_vectors(members, features, graph), features.summaries / lengths.clip(1e-6))

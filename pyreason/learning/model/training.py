@@ -25,13 +25,13 @@ from pyreason.learning.model.predictors import Guide
 from pyreason.learning.model.ranker import Ranker
 from pyreason.learning.model.splits import split_of
 from pyreason.learning.model.tensors import FORMAT_VERSION, one_thread
-from pyreason.learning.model.texts import NodeTexts
-from pyreason.learning.model.towers import Contrast, Towers, TunedSpace, remembered_nodes
+from pyreason.learning.model.texts import NodeTexts, encoders_of
+from pyreason.learning.model.towers import Contrast, Towers, TunedSpace, remembered_nodes, tuned_vectors
 from pyreason.learning.model.trained import Applied, Model
 from pyreason.learning.nodes import Nodes
 from pyreason.learning.ranks import filtered_ranks
 from pyreason.learning.rules import Chain
-from pyreason.learning.scoring import Scorer
+from pyreason.learning.scoring import RuleScorer, Scorer
 from pyreason.learning.settings import TrainingSettings
 from pyreason.learning.walking import Walker
 from pyreason.learning.weak_steps import WeakSteps
@@ -68,16 +68,17 @@ class Training:
         self._random = np.random.default_rng(settings.seed)
         words = {} if labels is None else read_labels(labels, kb)
         self._split = split = split_of(kb, valid, columns, settings.members, self._random)
-        core, texts = split.without(*split.folds), NodeTexts(split.nodes, words, matching.encoder, settings.reader)
+        core, (encoder, reader) = split.without(*split.folds), encoders_of(matching.encoder, settings.reader)
+        texts = NodeTexts(split.nodes, words, encoder, reader)
 
-        widths, remembered = [view.shape[1] for view in texts.views], split.nodes.texts(remembered_nodes(core))
-        encoder = matching.encoder, texts.encoder.fingerprint, widths[0]
-        reader = None if texts.reader is None else texts.reader.fingerprint, sum(widths[1:])
+        views, remembered = texts.views(), split.nodes.texts(remembered_nodes(core))
+        of_encoder = encoder.name, encoder.fingerprint, views[0].shape[1]
+        of_reader = None if reader is None else reader.fingerprint, sum(view.shape[1] for view in views[1:])
         torch.manual_seed(settings.seed)
         self._model = Model(
-            settings, *encoder, list(kb.relations), remembered, words, texts.overlap.common_stems(), *reader
+            settings, *of_encoder, list(kb.relations), remembered, words, texts.overlap.common_stems(), *of_reader
         )
-        self._model.scaling = Scaling.of(texts.views)
+        self._model.scaling = Scaling.of(views)
         self._applied = Applied(self._model, texts, core)
         valid_facts = [part.tolist() for part in split.valid]
         inputs = json.dumps([FORMAT_VERSION, kb.identity, asdict(self._model), split.nodes.unseen, valid_facts])
@@ -109,7 +110,7 @@ class Training:
         graph, features = self._split.without(self._split.folds[member]), self._applied.features
 
         def quality(towers: Towers) -> float:
-            return self._validated(TunedSpace([towers], features, graph))
+            return self._validated(TunedSpace([towers], tuned_vectors([towers], features, graph), graph))
 
         losses = Contrast(features, graph, np.arange(len(graph)))
         stage = Stage(f"vectors {member + 1}", self._settings.epochs, 4e-3, losses, quality)
@@ -133,7 +134,7 @@ class Training:
         rules = Miner(Walker(applied.graph), self._settings.mining()).rules()
         for towers, fold in zip(self._model.members, split.folds, strict=True):
             graph, asked = split.without(fold), split.graph.facts.take(fold).both_ways()
-            clues = applied.clues(rules, [towers], graph)
+            clues = applied.clues(RuleScorer(Walker(graph), rules), [towers], graph)
             examples += examples_of(clues, graph, asked, np.tile(split.graph.doubts[fold], 2), split.graph)
         return examples, examples_of(clues, graph, split.valid, np.zeros(len(split.valid.links)), split.known)
 

@@ -9,7 +9,7 @@ from pyreason.kb.decoding import file_text
 from pyreason.language.tokens import OPAQUE
 from pyreason.language.writing import term_text
 
-_BLANK = re.compile(rf"{OPAQUE}|(?P<blank>\bt\([ \t]*(?P<start>_\w*|0?\.\d+|[01])[ \t]*\))(?=\s*::)", re.DOTALL)
+_BLANK = re.compile(rf"{OPAQUE}|(?P<blank>\bt\([ \t]*(?P<start>_\w*|0?\.\d+|0|1(?:\.0+)?)[ \t]*\))(?=\s*::)", re.DOTALL)
 
 
 class Template:
