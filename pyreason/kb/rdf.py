@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 from urllib.parse import unquote
-from xml.parsers import expat
 
 import numpy as np
 from rdflib import BNode, Graph, Literal, URIRef
@@ -20,6 +19,7 @@ from pyreason.errors import InputError
 from pyreason.kb.arrow import text_array
 from pyreason.kb.decoding import MAX_LINE_LENGTH
 from pyreason.kb.files import RDF_FORMATS, InputFile, format_suffix
+from pyreason.kb.rdf_xml import parse_rdf_xml
 from pyreason.kb.statements import OTHER_LANGUAGE, Statements
 from pyreason.kb.summary import FileSummary
 from pyreason.kb.vocabulary import FACT_PROPERTIES, RDF
@@ -30,7 +30,6 @@ MAX_RDF_MEGABYTES = 1024
 _CONCEPTNET_IRI = r"https?://(?:api\.)?conceptnet\.io(/[cr]/.+)"
 _STRINGS = r"Q{3}(?:[^Q\\]++|\\[\s\S]|Q(?!QQ))*+Q{,3}|Q(?:[^Q\\\n]++|\\.)*+Q?"
 _TURTLE_TOKEN = "|".join([r"#.*|<[^<>\s]*+>|\\.", _STRINGS.replace("Q", '"'), _STRINGS.replace("Q", "'")])
-_MAX_ENTITY_EXPANSION = 10
 _XML_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be")
 _BASE = "file:///"
 
@@ -53,6 +52,11 @@ class _TripleList(Store):
 
     def remove_graph(self, graph: Graph) -> None:
         """The N-Quads parser calls this on the default graph before it starts."""
+
+
+class _Graph(Graph):
+    def bind(self, *arguments: Any, **options: Any) -> None:
+        """No prefix is wanted, and rdflib takes quadratic time to find a name for one that is declared many times."""
 
 
 def rdf_statements(file: InputFile, summary: FileSummary, language: str) -> Statements:
@@ -101,9 +105,11 @@ def _parsed(content: bytes, syntax: str, file: InputFile) -> list[Triple]:
     logger, unheard = logging.getLogger("rdflib.term"), logging.Filter("nothing")
     logger.addFilter(unheard)
     try:
+        graph = _Graph(store, bind_namespaces="none")
         if syntax == "xml":
-            _check_entities(content)
-        Graph(store, bind_namespaces="none").parse(data=content, format=syntax, publicID=_BASE)
+            parse_rdf_xml(content, graph, _BASE)
+        else:
+            graph.parse(data=content, format=syntax, publicID=_BASE)
     except BadSyntax as error:
         reason = re.search(r"Bad syntax \((.*)\) at \^", str(error))
         cause = f"not valid RDF ({syntax}): {reason[1] if reason else 'bad syntax'}"
@@ -117,21 +123,6 @@ def _parsed(content: bytes, syntax: str, file: InputFile) -> list[Triple]:
     if syntax == "xml" and store.found and not any(RDF.encode(code) in content for code in _XML_ENCODINGS):
         raise InputError("it is XML, but not RDF/XML: it does not use RDF's namespace", file.place)
     return store.found
-
-
-def _check_entities(content: bytes) -> None:
-    """rdflib takes quadratic time over the text of nested entities, long before expat's own limit stops it."""
-    allowance = _MAX_ENTITY_EXPANSION * len(content)
-
-    def count(text: str) -> None:
-        nonlocal allowance
-        allowance -= len(text)
-        if allowance < 0:
-            raise ValueError(f"its entities expand past the limit of {_MAX_ENTITY_EXPANSION} times the file's size")
-
-    parser = expat.ParserCreate()
-    parser.CharacterDataHandler = count
-    parser.Parse(content, True)
 
 
 def _without_reifications(triples: list[Triple]) -> tuple[list[Triple], dict[Triple, dict[str, Node]]]:

@@ -61,6 +61,32 @@ def test_xml_does_not_pull_in_other_files(tmp_path):
     assert list(facts(imported(tmp_path, document, "a.rdf")[0])) == [("says", "a", "hi")]
 
 
+def described(properties):
+    return f"""<!DOCTYPE r [<!ENTITY e "é">]><r:RDF xmlns:r="{rdflib.RDF}" xmlns="urn:my:">
+    <r:Description r:about="urn:my:a">{properties}</r:Description></r:RDF>"""
+
+
+def test_literals_in_pieces_are_read_as_rdflib_reads_them(tmp_path):
+    document = described("""
+        <plain>caf&e; &amp;\n<![CDATA[<tea>]]><!-- a remark -->&#33;</plain>
+        <marked r:parseType="Literal">a &lt; <b id="1">b&e;<i>c</i>d<br/></b> e</marked>
+        <linked r:resource="urn:my:b"/>""")
+    expected = {
+        (str(relation).removeprefix("urn:my:"), "a", str(tail).removeprefix("urn:my:"))
+        for _, relation, tail in rdflib.Graph().parse(data=document, format="xml")
+    }
+    assert set(facts(imported(tmp_path, document, "a.rdf")[0])) == expected and len(expected) == 3
+
+
+@pytest.mark.parametrize(("kind", "piece"), [("", "ab&e;"), ('r:parseType="Literal"', "<b>&e;</b>")])
+def test_a_literal_of_many_pieces_is_built_once(tmp_path, kind, piece):
+    """Built anew for each piece, either would take minutes."""
+    count = 10_000 if kind else 900_000
+    kb, _ = imported(tmp_path, described(f"<says {kind}>{piece * count}</says>"), "a.rdf")
+    ((_, _, tail),) = facts(kb)
+    assert tail.count("é") == count
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
