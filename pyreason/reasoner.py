@@ -1,28 +1,25 @@
-"""The public Python API."""
+"""The public Python API: one front for the packages below it, each of which is imported when it is first used."""
 
 import copy
 import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeAlias, get_args
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 from pyreason.abduction.settings import ChoiceSettings
-from pyreason.answering import Answering
-from pyreason.answers import Answer, Answers, Context
+from pyreason.answers import Answer, Answers
+from pyreason.asking import Goal, Goals, answers_to, goal_terms, request_of
 from pyreason.budget import Budget
-from pyreason.engine.grounding import Request, Scoring, ground, ground_program
+from pyreason.engine.grounding import Scoring, ground_program
 from pyreason.engine.theory import RuleSources, Theory
 from pyreason.errors import InputError
 from pyreason.kb.opening import STARTER, open_knowledge_bases
 from pyreason.kb.store import KnowledgeBase
-from pyreason.language.observations import observation
 from pyreason.language.program import Program
-from pyreason.language.terms import Compound, Predicate, Term
 from pyreason.learning.settings import MiningSettings, TrainingSettings
 from pyreason.matching.settings import MatchSettings, Verdict
-from pyreason.places import shipped_file
+from pyreason.places import STOCK_RULES, rule_file
 
 if TYPE_CHECKING:
     from pyreason.abduction.choosing import Chooser
@@ -44,10 +41,6 @@ if TYPE_CHECKING:
 
 File: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = File | Iterable[File]
-Goal: TypeAlias = str | Compound
-"""Prolog text, or a term."""
-
-STOCK_RULES = ("conceptnet", "atomic")
 
 
 class Reasoner:
@@ -76,7 +69,7 @@ class Reasoner:
             files, folders = list(STOCK_RULES), [STARTER]
         self._lock = threading.RLock()
         self._folders = folders
-        sources = RuleSources([*map(_rule_file, files)], source, matching, unsafe)
+        sources = RuleSources([*map(rule_file, files)], source, matching, unsafe)
         self._theory = Theory(open_knowledge_bases(folders), sources)
         self._last_completer: Completer | None = None
 
@@ -110,7 +103,7 @@ class Reasoner:
         proofs: int = 1,
         limit: int | None = None,
         soft: bool = False,
-        evidence: Goal | Iterable[Goal] = (),
+        evidence: Goals = (),
         influence: bool = False,
         timeout: float | None = None,
         memory: float | None = None,
@@ -120,13 +113,9 @@ class Reasoner:
         Each has its `proofs` best proofs. `evidence` lists goals that are known to hold, `\\+ G` for one that does not.
         When `timeout` seconds or `memory` megabytes run out, what was found is returned, and is not `complete`.
         """
-        if influence and score != "prob":
-            raise InputError(f"influence is measured on probabilities, so it needs the score prob, not {score}")
-        request = self._request(None if goal is None else [goal], score, proofs, limit, soft, evidence)
-        answering, context = self._answering(request, Budget(timeout, memory), influence)
-        if goal is None:
-            return answering.all_goals(context, limit)
-        return answering.each_goal(lambda asked: replace(context, goal=asked), limit)[0]
+        request = request_of(self._theory, None if goal is None else [goal], score, proofs, soft, evidence)
+        with self._lock:
+            return answers_to(self._theory, request, Budget(timeout, memory), limit, influence)[0]
 
     def ask_many(
         self,
@@ -136,26 +125,26 @@ class Reasoner:
         proofs: int = 1,
         limit: int | None = None,
         soft: bool = False,
-        evidence: Goal | Iterable[Goal] = (),
+        evidence: Goals = (),
         timeout: float | None = None,
         memory: float | None = None,
     ) -> list[Answers]:
         """As `ask` for each goal, under one budget. Goals that differ only in their constants run as one join."""
-        request = self._request(_goal_list(goals), score, proofs, limit, soft, evidence)
-        answering, context = self._answering(request, Budget(timeout, memory), False)
-        return answering.each_goal(lambda asked: replace(context, goal=asked), limit)
+        request = request_of(self._theory, goals, score, proofs, soft, evidence)
+        with self._lock:
+            return answers_to(self._theory, request, Budget(timeout, memory), limit)
 
     def ground_program(
         self,
         goal: Goal | None = None,
         *,
         soft: bool = False,
-        evidence: Goal | Iterable[Goal] = (),
+        evidence: Goals = (),
         timeout: float | None = None,
         memory: float | None = None,
     ) -> str:
         """The ground ProbLog program behind a question, with weak matches as facts, for checking its probabilities."""
-        request = self._request(None if goal is None else [goal], "prob", 0, None, soft, evidence)
+        request = request_of(self._theory, None if goal is None else [goal], "prob", 0, soft, evidence)
         with self._lock:
             return ground_program(self._theory, request, Budget(timeout, memory))
 
@@ -174,23 +163,19 @@ class Reasoner:
         *,
         score: Scoring = "prob",
         soft: bool = False,
-        evidence: Goal | Iterable[Goal] = (),
+        evidence: Goals = (),
         timeout: float | None = None,
         memory: float | None = None,
     ) -> "WhyNot":
         """How far each rule got, what blocked it or nearly matched, and the fewest facts that would prove the goal."""
         from pyreason.workbench.why_not.asking import why_not
 
-        request = self._request([goal], score, 1, None, soft, evidence)
+        request = request_of(self._theory, [goal], score, 1, soft, evidence)
         with self._lock:
             return why_not(self._theory, request, Budget(timeout, memory))
 
     def verify(
-        self,
-        proofs: str | os.PathLike[str] | Answers | Answer,
-        *,
-        timeout: float | None = None,
-        memory: float | None = None,
+        self, proofs: File | Answers | Answer, *, timeout: float | None = None, memory: float | None = None
     ) -> "Verification":
         """Check answers, or a JSON file of them, against these rules and facts. The result is true if all is well."""
         from pyreason.workbench.verify.checking import verify
@@ -248,7 +233,9 @@ class Reasoner:
         """The likeliest answers to `r(h, X)` or `r(X, t)` that are not stored, also for a phrase that is no node."""
         from pyreason.learning.completing import Query, complete_by_rules
 
-        query = Query.of(self._terms([goal])[0])
+        if limit < 0:
+            raise InputError("the limit cannot be negative")
+        query = Query.of(goal_terms(self._theory, [goal])[0])
         if model is None:
             return complete_by_rules(self, query, limit, proofs, timeout)
         return self._completer(model).complete(query, limit, proofs, timeout)
@@ -274,7 +261,7 @@ class Reasoner:
     def with_rules(self, rules: Paths = (), source: str = "") -> Self:
         """Another reasoner, with more rule files and more rules as text."""
         other, own = copy.copy(self), self._theory.sources
-        files, text = [*own.files, *map(_rule_file, _listed(rules))], f"{source}\n{own.text}" if source else own.text
+        files, text = [*own.files, *map(rule_file, _listed(rules))], f"{source}\n{own.text}" if source else own.text
         other._theory = Theory(self.kb, own._replace(files=files, text=text), self._theory.matches)
         return other
 
@@ -346,38 +333,6 @@ class Reasoner:
             self._last_completer = Completer(model, self)
         return self._last_completer
 
-    def _request(
-        self,
-        goals: Sequence[Goal] | None,
-        score: Scoring,
-        proofs: int,
-        limit: int | None,
-        soft: bool,
-        evidence: Goal | Iterable[Goal],
-    ) -> Request:
-        if score not in get_args(Scoring):
-            raise InputError(f"there is no score {score!r}; choose from {', '.join(get_args(Scoring))}")
-        if proofs < 0 or (limit or 0) < 0:
-            raise InputError("the number of proofs and the limit cannot be negative")
-        if goals is None and Predicate("query", 1) not in self.program.definitions:
-            raise InputError("there is nothing to answer: give a goal, or put query(Goal) in a rule file")
-        observed = [observation(term) for term in self._terms(_goal_list(evidence))]
-        return Request(None if goals is None else self._terms(goals), score, soft, observed, proofs)
-
-    def _answering(self, request: Request, budget: Budget, influence: bool) -> tuple[Answering, Context]:
-        with self._lock:
-            theory = self._theory
-            grounded = ground(theory, request, budget)
-            matcher = theory.matches.neighbours.description() if grounded.has_matched else None
-            observed = tuple(request.evidence)
-            context = Context(None, request.scoring, request.soft, observed, matcher, theory.program.templates)
-            return Answering(grounded, request, budget, influence), context
-
-    def _terms(self, goals: Sequence[Goal]) -> list[Term]:
-        texts = [goal for goal in goals if isinstance(goal, str)]
-        read = iter(self._theory.rule_base.read_terms(texts) if texts else ())
-        return [next(read) if isinstance(goal, str) else goal for goal in goals]
-
 
 def _reopened(recipe: "Recipe") -> Reasoner:
     reasoner = Reasoner(recipe.rules, recipe.kb, source=recipe.source, matching=recipe.matching, unsafe=recipe.unsafe)
@@ -388,11 +343,3 @@ def _reopened(recipe: "Recipe") -> Reasoner:
 
 def _listed(paths: Paths) -> list[str]:
     return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-
-
-def _goal_list(goals: Goal | Iterable[Goal]) -> list[Goal]:
-    return [goals] if isinstance(goals, str | Compound) else list(goals)
-
-
-def _rule_file(name: str) -> str | Path:
-    return shipped_file("rules", f"{name}.pl") if name in (*STOCK_RULES, "bonds") and not Path(name).is_file() else name
