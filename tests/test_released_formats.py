@@ -100,6 +100,16 @@ def test_a_student_can_be_trained_on_with_all_its_weights(recorded, cli, student
     check_predictions([own.record() for own in Student.load(student).predict(questions)], recorded["students"][student])
 
 
+def test_a_student_is_evaluated_with_or_without_the_encoder_that_it_started_from(recorded, cli):
+    Path("quiz.csv").write_text("context,choices,label\nHere is a dog.,farm|orchard,A\n")
+    command = "eval", "qa", "quiz.csv", "--student", "encoder-choice", "--format", "json"
+    whole = json.loads(cli(*command).stdout)
+    assert whole["controls"].pop("encoder_alone")
+    Path("encoder/model.safetensors").unlink()
+    result = cli(*command)
+    assert json.loads(result.stdout) == whole and "`encoder alone` is left out" in result.stderr
+
+
 def test_a_model_completes_as_it_did(recorded):
     reasoner = Reasoner(kb="kb")
     for goal, chances in recorded["model"].items():

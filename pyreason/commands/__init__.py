@@ -43,6 +43,13 @@ class Interrupted(click.ClickException):
 
 
 class _Commands(click.Group):
+    def resolve_command(self, context: click.Context, words: list[str]) -> Any:
+        for name, group in self.commands.items():
+            is_misplaced = isinstance(group, click.Group) and words[0] in group.commands.keys() - self.commands.keys()
+            if is_misplaced and not context.resilient_parsing:
+                context.fail(f"No such command {words[0]!r}. Did you mean '{name} {words[0]}'?")
+        return super().resolve_command(context, words)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)

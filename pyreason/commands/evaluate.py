@@ -1,6 +1,5 @@
 """`pyreason eval`."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ from pyreason.commands.cluster import workers_options
 from pyreason.commands.evaluate_qa import qa
 from pyreason.commands.evaluate_tasks import classify, similarity
 from pyreason.commands.options import reasoner_options
-from pyreason.commands.reporting import format_option
+from pyreason.commands.reporting import format_option, show_figures
 
 if TYPE_CHECKING:
     from pyreason.reasoner import Reasoner
@@ -59,6 +58,6 @@ def completion(
     report = reasoner.evaluate(
         test, model=model, known=known, columns=columns, labels=labels, beam_only=beam_only, workers=workers
     )
-    click.echo(json.dumps(report.as_dict()) if output_format == "json" else report)
+    show_figures(report, output_format)
     for warning in report.warnings if output_format == "json" else ():
         click.echo(warning, err=True)

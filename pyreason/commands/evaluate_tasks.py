@@ -1,6 +1,5 @@
 """`pyreason eval classify` and `pyreason eval similarity`."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ from pyreason.commands.cluster import workers_options
 from pyreason.commands.deciding import linking_options
 from pyreason.commands.evaluate_qa import student_option
 from pyreason.commands.options import reasoner_options
-from pyreason.commands.reporting import format_option
+from pyreason.commands.reporting import format_option, show_figures
 
 if TYPE_CHECKING:
     from pyreason.reasoner import Reasoner
@@ -43,7 +42,7 @@ def classify(
     from pyreason.evaluation.classification import evaluate_classes
 
     report = evaluate_classes(reasoner, file, classes, settings=settings, student=student, workers=workers)
-    click.echo(json.dumps(report.as_dict()) if output_format == "json" else report)
+    show_figures(report, output_format)
 
 
 @click.command()
@@ -65,4 +64,4 @@ def similarity(
     from pyreason.evaluation.similarity import evaluate_similarity
 
     report = evaluate_similarity(reasoner, file, settings=settings, student=student, workers=workers)
-    click.echo(json.dumps(report.as_dict()) if output_format == "json" else report)
+    show_figures(report, output_format)

@@ -5,8 +5,7 @@ from typing import Any
 
 import click
 
-from pyreason.commands.embed import embed
-from pyreason.commands.match import match_options
+from pyreason.commands.match import encoder_option, match_options
 from pyreason.commands.reporting import format_option
 from pyreason.kb.downloads import DOWNLOADS
 from pyreason.matching.settings import MatchSettings
@@ -22,7 +21,7 @@ _language_option = click.option(
 )
 
 
-@click.group(commands=[embed])
+@click.group()
 def kb() -> None:
     """Build, inspect and export knowledge bases."""
 
@@ -84,6 +83,18 @@ def search(text: str, folders: tuple[str, ...], limit: int, facts: int, output_f
 
 
 @kb.command()
+@click.option("--kb", "folders", metavar="DIR", multiple=True, required=True, help="Give it again to embed a merge.")
+@encoder_option
+@format_option
+def embed(folders: tuple[str, ...], encoder: str, output_format: str) -> None:
+    """Compute the vectors of a knowledge base's nodes now, not on its first weak query."""
+    from pyreason.kb.opening import open_knowledge_bases
+    from pyreason.matching.standalone import embed_knowledge_base
+
+    _report(embed_knowledge_base(open_knowledge_bases(folders), encoder), output_format)
+
+
+@kb.command()
 @_sources_option
 @click.option("-o", "--output", required=True, metavar="FILE", help="The file to write, or - for stdout.")
 @click.option(
@@ -106,16 +117,14 @@ def export(
     match_settings: MatchSettings,
 ) -> None:
     """Write a knowledge base for SWI-Prolog, ProbLog, RDF tools or graph tools."""
-    from pyreason.kb.exporting import export_knowledge_base, export_runtime, weak_matches
+    from pyreason.kb.exporting import export_knowledge_base, export_runtime
     from pyreason.kb.opening import open_knowledge_bases
+    from pyreason.matching.standalone import weak_matches
 
     if runtime and Path(runtime).resolve() == Path(output).resolve():
         raise click.UsageError("-o and --runtime must name two different files")
-    opened, matches = open_knowledge_bases(folders), None
-    if phrases or match_nodes:
-        from pyreason.matching.neighbours import NeighbourTable
-
-        matches = weak_matches(opened, NeighbourTable(opened, match_settings).neighbours, phrases, match_nodes)
+    opened = open_knowledge_bases(folders)
+    matches = weak_matches(opened, match_settings, phrases, match_nodes) if phrases or match_nodes else None
     export_knowledge_base(opened, output, file_format, matches)
     if runtime:
         export_runtime(runtime)

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+import pyreason
 from pyreason.commands.reporting import format_option
 from pyreason.matching.settings import (
     CALIBRATED_THRESHOLD,
@@ -77,20 +78,14 @@ def match(
     """Say whether two texts unify weakly, with the score and the reason."""
     if len(texts) != (0 if pairs_file else 2):
         raise click.UsageError("give two texts, each in quotes, or --input FILE")
-    from pyreason.kb.store import KnowledgeBase
-    from pyreason.matching.neighbours import NeighbourTable
+    from pyreason.matching.pairs import read_pairs
     from pyreason.matching.reports import json_report, text_report
+    from pyreason.matching.standalone import match_pairs
 
-    if pairs_file:
-        from pyreason.matching.pairs import read_pairs
-
-        pairs = read_pairs(pairs_file)
-    else:
-        pairs = [(texts[0], texts[1])]
-    if rules:
-        from pyreason.reasoner import Reasoner
-
-        verdicts = Reasoner(rules, matching=match_settings).match_many(pairs)
-    else:
-        verdicts = NeighbourTable(KnowledgeBase.empty(), match_settings).verdicts(pairs)
+    pairs = read_pairs(pairs_file) if pairs_file else [(texts[0], texts[1])]
+    verdicts = (
+        pyreason.Reasoner(rules, matching=match_settings).match_many(pairs)
+        if rules
+        else match_pairs(pairs, match_settings)
+    )
     click.echo((json_report if output_format == "json" else text_report)(pairs, verdicts))

@@ -1,14 +1,19 @@
 """Options that several commands share."""
 
 import functools
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
+import pyreason
 from pyreason.budget import DEFAULT_MEGABYTES, DEFAULT_SECONDS
 from pyreason.commands.match import match_options
 from pyreason.matching.settings import MatchSettings
+
+if TYPE_CHECKING:
+    from pyreason.reasoner import Reasoner
 
 Command = Callable[..., None]
 
@@ -34,8 +39,8 @@ kb_option = click.option("--kb", multiple=True, metavar="DIR", help="A knowledge
 unsafe_option = click.option("--unsafe", is_flag=True, help="Let rules reach files, the shell and the network.")
 
 
-def reasoner_options(command: Command) -> Command:
-    """Add -r, --kb, --unsafe and the options of weak matching, which reach the command as `reasoner`."""
+def deferred_reasoner_options(command: Command) -> Command:
+    """Add -r, --kb, --unsafe and the options of weak matching, which reach the command as `open_reasoner`."""
 
     @click.option(
         "-r", "--rules", multiple=True, metavar="FILE", help="A rule file, or conceptnet or atomic. Repeatable."
@@ -44,11 +49,27 @@ def reasoner_options(command: Command) -> Command:
     @unsafe_option
     @match_options
     @functools.wraps(command)
-    def with_reasoner(
+    def with_opener(
         *, rules: tuple[str, ...], kb: tuple[str, ...], unsafe: bool, match_settings: MatchSettings, **others: Any
     ) -> None:
-        from pyreason.reasoner import Reasoner
+        command(open_reasoner=lambda: pyreason.Reasoner(rules, kb, matching=match_settings, unsafe=unsafe), **others)
 
-        command(reasoner=Reasoner(rules, kb, matching=match_settings, unsafe=unsafe), **others)
+    return with_opener
 
-    return with_reasoner
+
+def reasoner_options(command: Command) -> Command:
+    """The same options, which reach the command as `reasoner`."""
+
+    @functools.wraps(command)
+    def with_reasoner(*, open_reasoner: Callable[[], "Reasoner"], **others: Any) -> None:
+        command(reasoner=open_reasoner(), **others)
+
+    return deferred_reasoner_options(with_reasoner)
+
+
+def refuse_options_but(allowed: Collection[str], cause: str) -> None:
+    """`cause` has a place for the first other option that was typed."""
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name not in allowed and context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE:
+            raise click.UsageError(cause.format(option.opts[-1]))

@@ -9,12 +9,13 @@ import click
 
 from pyreason.commands.options import Command
 from pyreason.explain.formats import FORMATS, format_of
+from pyreason.kb.replacing import refuse_overwriting
 
 if TYPE_CHECKING:
     from pyreason.reasoner import Reasoner
 
 
-def _writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+def writable(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
     from pyreason.kb.store import output_path
 
     if path is not None and not path.parent.is_dir():
@@ -23,7 +24,7 @@ def _writable(context: click.Context, option: click.Parameter, path: Path | None
 
 
 output_option = click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), callback=_writable, help="Write to a file."
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), callback=writable, help="Write to a file."
 )
 
 
@@ -42,8 +43,7 @@ def export_options(command: Command, formats: Iterable[str] = FORMATS) -> Comman
         output_format = output_format or ("text" if output is None else format_of(output))
         if output_format is None:
             raise click.UsageError(f"the extension of {output} names no format; give --format")
-        if output is not None and output.resolve() in [Path(file).resolve() for file in reasoner.program.files]:
-            raise click.UsageError(f"{output} is one of the rule files, and would be overwritten")
+        refuse_overwriting(output, reasoner.program.files)
         command(reasoner=reasoner, output_format=output_format, output=output, **others)
 
     return checked

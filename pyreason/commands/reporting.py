@@ -1,4 +1,4 @@
-"""How the workbench's commands print a report."""
+"""How commands print a report."""
 
 import json
 from typing import Any, Protocol
@@ -21,6 +21,14 @@ class Report(Protocol):
     def cut_short(self) -> str | None: ...
 
     def record(self) -> dict[str, Any]: ...
+
+
+class Figures(Protocol):
+    def as_dict(self) -> dict[str, Any]: ...
+
+
+def show_figures(report: Figures, output_format: str) -> None:
+    click.echo(json.dumps(report.as_dict()) if output_format == "json" else report)
 
 
 def finish(report: Report, output_format: str, has_faults: bool = False) -> None:

@@ -1,6 +1,8 @@
 """Accuracy on multiple-choice questions, beside controls that do no reasoning."""
 
 import math
+import os
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,7 +13,8 @@ import numpy as np
 from pyreason.abduction.questions import Question
 from pyreason.abduction.settings import ChoiceSettings
 from pyreason.arrays import Floats
-from pyreason.errors import InputError
+from pyreason.errors import InputError, SetupError
+from pyreason.evaluation.judged import student_for
 from pyreason.workers import Portable, Workers, gathered, map_blocks, row_blocks
 
 if TYPE_CHECKING:
@@ -36,7 +39,7 @@ class Answerer(Protocol):
 class _Ranks(NamedTuple):
     own: Floats
     blind: Floats
-    similar: Floats
+    similar: Floats | None
 
 
 @dataclass(frozen=True)
@@ -76,19 +79,31 @@ def evaluate_chooser(
     return _report(chooser.value.method, questions, found)
 
 
-def evaluate_questions(answerer: Answerer, questions: Sequence[Question]) -> QuestionReport:
-    """In this process alone, as suits a student."""
+def evaluate_student(folder: str | os.PathLike[str], questions: Sequence[Question]) -> QuestionReport:
+    """A student may have come to this machine without the encoder that it started from, which only a control needs."""
+    student, has_encoder = student_for(folder, "choice"), True
+    try:
+        student.cosines(questions[:1])
+    except SetupError:
+        has_encoder = False
+        print(f"The control `encoder alone` is left out, since {student.encoder} cannot be loaded.", file=sys.stderr)
+    return evaluate_questions(student, questions, has_encoder)
+
+
+def evaluate_questions(answerer: Answerer, questions: Sequence[Question], has_encoder: bool = True) -> QuestionReport:
+    """In this process alone."""
     blocks = row_blocks(questions, STUDENT_BLOCK)
-    return _report(answerer.method, questions, (_ranks(answerer, block) for block in blocks))
+    return _report(answerer.method, questions, (_ranks(answerer, block, has_encoder) for block in blocks))
 
 
 def _chooser_ranks(chooser: Portable["Chooser"], block: Sequence[Question]) -> list[_Ranks]:
     return _ranks(chooser.value, block)
 
 
-def _ranks(answerer: Answerer, block: Sequence[Question]) -> list[_Ranks]:
+def _ranks(answerer: Answerer, block: Sequence[Question], has_encoder: bool = True) -> list[_Ranks]:
     found = answerer.ranks([*block, *(replace(question, context="") for question in block)])
-    return list(map(_Ranks, found, found[len(block) :], (-cosines for cosines in answerer.cosines(block))))
+    similar = [-cosines for cosines in answerer.cosines(block)] if has_encoder else [None] * len(block)
+    return list(map(_Ranks, found, found[len(block) :], similar))
 
 
 def _report(method: str, questions: Sequence[Question], blocks: Iterable[list[_Ranks]]) -> QuestionReport:
@@ -107,7 +122,7 @@ def _report(method: str, questions: Sequence[Question], blocks: Iterable[list[_R
         "no_context": blind,
     }
     labels = [question.label or 0 for question in questions]
-    credits = {name: credit_of(ranks, labels) for name, ranks in controls.items()}
+    credits = {name: credit_of(ranks, labels) for name, ranks in controls.items() if ranks[0] is not None}
     return QuestionReport(method, credit_of(own, labels), credits, _balance(questions))
 
 

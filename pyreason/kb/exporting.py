@@ -1,11 +1,8 @@
 """Exporting a knowledge base for other tools."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from types import MappingProxyType
-from typing import Any
-
-from numpy.typing import NDArray
 
 from pyreason.errors import InputError
 from pyreason.kb.replacing import replacing
@@ -48,15 +45,3 @@ def export_runtime(output: str | os.PathLike[str]) -> None:
     """Write the SWI-Prolog module that runs rule files on a Prolog export."""
     with replacing(output_path(output)) as stream:
         stream.write(shipped_file("prolog", "runtime.pl").read_bytes())
-
-
-def weak_matches(
-    kb: KnowledgeBase,
-    neighbours: Callable[[Sequence[str]], tuple[NDArray[Any], NDArray[Any], NDArray[Any]]],
-    phrases: Sequence[str],
-    of_nodes: bool = False,
-) -> Iterator[Match]:
-    """The matches of phrases, and with `of_nodes` of all nodes, by a `NeighbourTable`'s method `neighbours`."""
-    texts = list(dict.fromkeys([*phrases, *(kb.symbols.texts(range(len(kb.symbols))) if of_nodes else ())]))
-    places, symbols, scores = neighbours(texts)
-    yield from zip([texts[place] for place in places], kb.symbols.texts(symbols), scores.tolist(), strict=True)

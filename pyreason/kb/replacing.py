@@ -2,12 +2,19 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from pyreason.errors import InputError
+
 PARTIAL_SUFFIX = ".partial"
+
+
+def refuse_overwriting(output: Path | None, inputs: Iterable[str | os.PathLike[str] | None]) -> None:
+    if output is not None and output.resolve() in [Path(file).resolve() for file in inputs if file]:
+        raise InputError("is one of the inputs, and would be overwritten; write somewhere else", output)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -69,7 +70,11 @@ class ExampleFile:
             own = Classes(stock).names
             if stock == self.stock or (self.stock is None and set(map(_key, own)) == set(map(_key, names))):
                 names = own
-        return dict(enumerate(names, int(0 not in numbers and len(names) in numbers)))
+        numbered = dict(enumerate(names, int(0 not in numbers and len(names) in numbers)))
+        if self.stock is None:
+            meanings = ", ".join(f"{number} = {name}" for number, name in numbered.items())
+            print(f"{self.path}: its labels are read as {meanings}", file=sys.stderr)
+        return numbered
 
     def _stock(self) -> str | None:
         keys = set(map(_label_key, self._stated))

@@ -20,8 +20,12 @@ _PAIRS = (
     ("left", "right"),
     *((f"{noun}{a}", f"{noun}{b}") for noun in ("sentence", "text", "question", "sent", "s") for a, b in ("12", "ab")),
 )
-_TEXTS = ("text", "sentence", "review", "question", "content", "tweet", "comment", "message", "document", "phrase")
-_LABELS = ("goldlabel", "coarselabel", "labelcoarse", "label", "labels", "class", "category", "sentiment", "gold")
+_NOUNS = ("sentence", "review", "question", "content", "tweet", "comment", "message", "document", "phrase")
+_TEXTS = ("text", *_NOUNS, *(f"{noun}text" for noun in (*_NOUNS, "full", "input")))
+_LABELS = (
+    *("goldlabel", "coarselabel", "labelcoarse", "label", "labels", "class", "category", "sentiment", "gold"),
+    *("polarity", "intent", "target"),
+)
 _SCORES = ("score", "similarity", "similarityscore", "relatednessscore")
 _TREC_LINE = re.compile(r"(?im)^[ \t]*(ABBR|ENTY|DESC|HUM|LOC|NUM):\w+[ \t]+(\S.*)")
 _STS_LINE = re.compile(r'(?i)\s*"?main-(?:captions|news|forums?)"?\s*?([\t,;|])')

@@ -148,3 +148,15 @@ def test_unfit_classes_are_refused(source, message):
 def test_the_published_files(data, name, rows, commonest):
     counts = Counter(example.label for example in read_examples(data / "tasks" / name))
     assert (counts.total(), max(counts.values())) == (rows, commonest)
+
+
+def test_a_column_may_be_named_for_the_text_of_a_review(tmp_path):
+    (tmp_path / "shop.csv").write_text("id,Review Text,Polarity\n1,Fine soup,pos\n2,Cold soup,neg\n")
+    found = [(example.text, example.label) for example in read_examples(tmp_path / "shop.csv")]
+    assert found == [("Fine soup", "positive"), ("Cold soup", "negative")]
+
+
+def test_it_is_said_which_class_a_number_is_taken_for(tmp_path, capsys):
+    (tmp_path / "mail.csv").write_text("text,label\nWin a prize,1\nSee you at six,0\n")
+    assert [example.label for example in read_examples(tmp_path / "mail.csv", ["ham", "spam"])] == ["spam", "ham"]
+    assert capsys.readouterr().err.endswith("mail.csv: its labels are read as 0 = ham, 1 = spam\n")

@@ -10,10 +10,12 @@ from problog.engine import DefaultEngine
 from problog.program import PrologString
 
 from pyreason.errors import InputError
-from pyreason.kb.exporting import export_knowledge_base, weak_matches
+from pyreason.kb.exporting import export_knowledge_base
 from pyreason.kb.importing import import_files
 from pyreason.kb.naming import predicate_name
 from pyreason.kb.store import KnowledgeBase
+from pyreason.matching.settings import MatchSettings
+from pyreason.matching.standalone import weak_matches
 
 
 @pytest.fixture(scope="module")
@@ -85,11 +87,13 @@ def test_a_failed_export_keeps_the_old_file(tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["facts.tsv", "kb", "old.graphml"]
 
 
-def test_matches_are_named_by_their_texts(kb):
-    def neighbours(texts):
-        return np.array([texts.index("hound"), texts.index("cat")]), kb.symbols.find_all(["dog", "pet"]), np.ones(2)
-
-    assert list(weak_matches(kb, neighbours, ["hound"], of_nodes=True)) == [("hound", "dog", 1), ("cat", "pet", 1)]
+def test_matches_are_named_by_their_texts(tmp_path):
+    kb, _ = imported(tmp_path, "dog\tlikes\tbone\ncat\tlikes\tbones\n")
+    for of_nodes, more in (False, set()), (True, {("bone", "bones"), ("bones", "bone")}):
+        assert {match[:2] for match in weak_matches(kb, MatchSettings(), ["dogs"], of_nodes)} == {
+            ("dogs", "dog"),
+            *more,
+        }
 
 
 def test_no_relation_takes_the_name_of_a_built_in():

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pyreason.answers import Answers
 from pyreason.errors import InputError
 from pyreason.explain.captions import counted, rule_text, visible
+from pyreason.kb.replacing import refuse_overwriting
 from pyreason.workbench.shell.settings import SETTING_VALUES, Settings
 
 if TYPE_CHECKING:
@@ -126,8 +127,7 @@ class Session:
         if not name:
             raise InputError("give a file, as in :export proof.html")
         path, answers = _path(name), self._last_answers()
-        if path.resolve() in [Path(file).resolve() for file in self.reasoner.program.files]:
-            raise InputError("it is one of the rule files, and would be overwritten", path)
+        refuse_overwriting(path, self.reasoner.program.files)
         answers.save(path)
         return f"Wrote {counted(len(answers), 'answer')} to {path}."
 
