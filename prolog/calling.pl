@@ -12,8 +12,9 @@
 :- use_module(worlds).
 :- use_module(native).
 :- use_module(recording).
+:- use_module(chaining, []).
 
-:- thread_local asked/1, chainer_answer/3, copied/1, copied_fact/4, matched/2.
+:- thread_local matched/2.
 
 %!  natively(+Closure, +Arguments) is nondet.
 %   The last clause of each '$call'/N. It adds a clause for a predicate of the program, so the next call is direct.
@@ -114,42 +115,6 @@ log_call(Log, Culprit, Closure, Arguments) :-
     ),
     arg(1, Log, Earlier),
     setarg(1, Log, [Item|Earlier]).
-
-%!  chained(?Goal, -Item) is nondet.
-%   Has the forward chainer solve a goal, once for each variant. Python may answer with the whole of a stored relation.
-chained(Goal, Item) :-
-    (   lookup(Goal, Source, Head, Tail), copied(Source)
-    ->  copied_fact(Head, Tail, Source, Item)
-    ;   copy_term_nat(Goal, Call),
-        variant_sha1(Call, Key),
-        (   asked(Key) -> chainer_answer(Key, Goal, Item)
-        ;   encoded(Call, Data),
-            ask_python(["chain", Data], Reply),
-            keep(Reply, Call, Key),
-            chained(Goal, Item)
-        )
-    ).
-
-lookup(Goal, Source, Head, Tail) :-
-    (   Goal = stored(Fact) -> Source = stored(Name) ; Fact = Goal, Source = Name ),
-    compound(Fact),
-    compound_name_arguments(Fact, Name, [Head, Tail]),
-    \+ subsumes_term(~(_), Head),
-    \+ subsumes_term(~(_), Tail).
-
-keep(relation(Node, Heads, Tails, Kinds), Call, _) :- !,
-    lookup(Call, Source, _, _),
-    keep_facts(Heads, Tails, Kinds, Source, Node),
-    assertz(copied(Source)).
-keep(Answers, _, Key) :-
-    forall('$member'(Answer-Item, Answers), assertz(chainer_answer(Key, Answer, Item))),
-    assertz(asked(Key)).
-
-keep_facts([], [], [], _, _).
-keep_facts([Head|Heads], [Tail|Tails], [Kind|Kinds], Source, Node) :-
-    (   Kind == never -> true ; Item =.. [Kind, Node], assertz(copied_fact(Head, Tail, Source, Item)) ),
-    Next is Node - 1,
-    keep_facts(Heads, Tails, Kinds, Source, Next).
 
 %!  weakly(?Goal, -Item) is nondet.
 %   Solves a goal that has weak marks, on a predicate that the chainer does not run.

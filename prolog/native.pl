@@ -156,9 +156,12 @@ special(Goal, Context, Code) :-
         gathering_code(Skeleton, Hole, Bare, Gathered, Quantified, Context, Gather),
         Code = (pyreason_recursion:gathered_again(Gather), true)
     ).
-special(possibly(Goal), context(Module, Phase, _, _), pyreason_worlds:derivable(Shown, Code)) :-
+special(possibly(Goal), context(Module, Phase, _, _), Code) :-
     shown(Goal, Shown),
-    pyreason_recording:recorded_body(Goal, context(Module, Phase, none, _), _, Code).
+    pyreason_recording:recorded_body(Goal, context(Module, Phase, none, _), _, Solve),
+    (   Solve = (Only, _ = _), subsumes_term(pyreason_chaining:chained(_, _), Only) -> Code = Only
+    ;   Code = pyreason_worlds:derivable(Shown, Solve)
+    ).
 special(stored(Goal), Context, Code) :-
     uncertain(stored(Goal), Context, Code).
 special('$lambda'(Parameters, Body, Arguments, Goal), _, pyreason_calling:lambda(Parameters, Body, Arguments, Goal)).

@@ -79,8 +79,8 @@ only_calls(Goal) :-
     memberchk(Name, [call, once, phrase]).
 
 program_call(Kind, Goal, Context, Item, Code) :-
-    (   Kind == chainer -> Code = pyreason_calling:chained(Goal, Item)
-    ;   has_marks(Goal, Context), Kind = facts(_) -> Code = pyreason_calling:chained(Goal, Item)
+    (   Kind == chainer -> Code = pyreason_chaining:chained(Goal, Item)
+    ;   has_marks(Goal, Context), Kind = facts(_) -> Code = pyreason_chaining:chained(Goal, Item)
     ;   has_marks(Goal, Context) -> Code = pyreason_calling:weakly(Goal, Item)
     ;   Kind == later -> Code = pyreason_calling:solved(Goal, Item)
     ;   Kind = certain(_, _, Replay), ( Replay == opaque ; \+ arg(3, Context, replayed) )
@@ -108,7 +108,7 @@ negation(Goal, Context, Item, Code) :-
 
 special(call(Goal), _, Item, pyreason_calling:solved(Goal, Item)) :-
     var(Goal).
-special(stored(Goal), _, Item, pyreason_calling:chained(stored(Goal), Item)) :-
+special(stored(Goal), _, Item, pyreason_chaining:chained(stored(Goal), Item)) :-
     \+ rewritten(stored(Goal), _).
 special(call(Goal), Context, Item, (call(Code), pyreason_calling:as_one(Goal, Items, Item))) :-
     recorded_body(Goal, Context, Items, Code).

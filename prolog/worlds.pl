@@ -60,7 +60,8 @@ answers(Culprit, Goal, Code, Items, Found) :-
                 derive(Atom, d(body, 1.0, [], Items)),
                 IsNew == true
             ),
-            Found).
+            Found),
+    trie_destroy(Seen).
 
 too_many(Culprit, Goal) :-
     most_choices(Most),
@@ -84,6 +85,7 @@ derivable(Goal, Code) :-
     findall(Goal,
             ( b_setval(pyreason_bag, off), isolated(Code, possibly/1), trie_insert(Seen, Goal) ),
             Answers),
+    trie_destroy(Seen),
     '$member'(Goal, Answers).
 
 %!  committed(+Items, +Culprit) is det.

@@ -1,6 +1,7 @@
 """The forward chainer: answers Datalog goals, and records their derivations in one proof graph."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ from pyreason.engine.datalog.transitivity import Rewrites
 from pyreason.engine.fixpoint import Fixpoint
 from pyreason.engine.questions import shaped
 from pyreason.engine.solutions import Solutions
+from pyreason.errors import InputError
 from pyreason.language.terms import Compound, Term, Var
 from pyreason.proofs.constants import Constants
 from pyreason.proofs.graph import ProofGraph
@@ -41,6 +43,7 @@ class Chainer:
         self.cut_short: str | None = None
         """Once it is set, nothing more is derived, and answers may be missing."""
         self._theory = theory
+        self._rewrites: Rewrites = rewrites
         self._procedures = theory.procedures(soft, rewrites)
         self._fixpoint = Fixpoint(self.best, budget, theory.matches)
 
@@ -54,13 +57,22 @@ class Chainer:
 
     def solve_all(self, shape: Term, values: Sequence[tuple[Term, ...]], are_results: bool) -> tuple[Ints, Solutions]:
         """The answers to many goals of one shape, and for each answer the number of its goal."""
-        question = self._theory.question(shape, len(values[0]))
-        assert question is not None, f"not Datalog: {shape}"
-        entry = self._procedures.entry(question.relation, are_results)
-        given = [self.graph.constants.ids_of(column) for column in zip(*values, strict=True)]
-        owners, columns, nodes = self._look_up(entry, given, len(values))
-        named = {name: columns[place] for name, place in zip(question.head, entry.places, strict=True)}
+        owners, named, nodes = self._solved(shape, values, are_results)
         return owners, Solutions(nodes, partial(_instances, shape, named, self.graph.constants))
+
+    def columns(self, goal: Term) -> tuple[list[Ints], Ints]:
+        """The answers to a goal that has no constants: the values of each of its variables, and the nodes."""
+        _, named, nodes = self._solved(goal, [()], are_results=False)
+        return list(named.values()), nodes
+
+    def count_within(self, goal: Term, byte_count: int) -> int | None:
+        """How many answers such a goal has, or None if that takes more memory or raises an error. Nothing is kept."""
+        budget = Budget(self.budget.seconds_left / 4, byte_count / 2**20)
+        trial = Chainer(self._theory, budget, self.soft, self.best.combination, self._rewrites)
+        with suppress(InputError):
+            count = len(trial.columns(goal)[1])
+            return count if trial.cut_short is None else None
+        return None
 
     def matches(self, text: str) -> list[tuple[str, int]]:
         """The symbols that a text matches weakly, each with the node of the match."""
@@ -68,6 +80,16 @@ class Chainer:
         _, columns, nodes = self._look_up(self._procedures.entry_of_matches(), [constants.ids_of([text])], 1)
         found = zip(constants.terms(columns[1]), nodes.tolist(), strict=True)
         return [(str(other), node) for other, node in found if other != text]
+
+    def _solved(
+        self, shape: Term, values: Sequence[tuple[Term, ...]], are_results: bool
+    ) -> tuple[Ints, dict[Var, Ints], Ints]:
+        question = self._theory.question(shape, len(values[0]))
+        assert question is not None, f"not Datalog: {shape}"
+        entry = self._procedures.entry(question.relation, are_results)
+        given = [self.graph.constants.ids_of(column) for column in zip(*values, strict=True)]
+        owners, columns, nodes = self._look_up(entry, given, len(values))
+        return owners, {name: columns[place] for name, place in zip(question.head, entry.places, strict=True)}, nodes
 
     def _look_up(self, entry: Entry, given: list[Ints], count: int) -> tuple[Ints, list[Ints], Ints]:
         """For each answer: which row of `given` it belongs to, its arguments, and its node."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from pyreason.budget import Budget
 from pyreason.engine.columnar.indexes import Pairs
 from pyreason.engine.columnar.rows import AtomRows, Rows
 from pyreason.engine.comparisons import compare
-from pyreason.engine.datalog.procedures import Filter, Join, Procedure, RulePlan, Slot
+from pyreason.engine.datalog.plans import Filter, Join, Procedure, RulePlan, Slot
 from pyreason.engine.datalog.reasons import ByMatch
 from pyreason.engine.datalog.relations import UNBOUND, Matches, Rule
 from pyreason.engine.matches import MatchSource
@@ -126,9 +127,14 @@ class Fixpoint:
             elif isinstance(step := plan.steps[number], Filter):
                 stack.append(iter([self._filtered(frame, step, plan.rule)]))
             else:
+                if step.rival:
+                    is_dearer = self._counts(step, frame) > self._counts(cast(Join, step.rival.steps[number]), frame)
+                    yield from self._run(table, step.rival, number, [frame.kept(is_dearer.nonzero()[0])])
+                    if not (frame := frame.kept((~is_dearer).nonzero()[0])).size:
+                        continue
                 if step.for_many and step.callee and self.table(step.callee).calls.count + frame.size > _FEW_SEARCHES:
                     step = step.for_many
-                keys = [self._column(frame, step.call.args[position]) for position in step.positions]
+                keys = self._keys(step, frame)
                 if step.callee is not None:
                     self._call(
                         self.table(step.callee), [keys[step.positions.index(i)] for i in step.callee.bound], frame.size
@@ -153,11 +159,23 @@ class Fixpoint:
         callee.waiting[join].rows.append(columns, frame.size)
         self._budget.charge(frame.size * (len(columns) + 2) * _BYTES_A_CELL)
 
+    def _keys(self, join: Join, frame: Frame) -> list[Ints]:
+        return [self._column(frame, join.call.args[position]) for position in join.positions]
+
+    def _source(self, join: Join) -> tuple[AtomRows, int]:
+        """The rows that a join reads, and how many of them it may see."""
+        if join.callee:
+            return self.table(join.callee).answers, self.table(join.callee).published_answers
+        assert join.call.relation.stored is not None
+        return join.call.relation.stored, join.call.relation.stored.count
+
+    def _counts(self, join: Join, frame: Frame) -> Ints:
+        source, among = self._source(join)
+        return source.counts(join.positions, self._keys(join, frame), among)
+
     def _joined(self, join: Join, frame: Frame, keys: list[Ints], stratum: int) -> Iterator[Frame]:
-        callee = join.callee and self.table(join.callee)
-        source = callee.answers if callee else join.call.relation.stored
-        assert source is not None
-        pairs = source.matching(join.positions, keys, frame.size, callee.published_answers if callee else source.count)
+        source, among = self._source(join)
+        pairs = source.matching(join.positions, keys, frame.size, among)
         if join.call.role in ("negation", "possibly"):
             self._best.update(below_stratum=stratum)
         if join.call.role == "possibly":

@@ -13,6 +13,7 @@ from pyreason.kb.relations import KNOWN_RELATIONS
 from pyreason.kb.store import KnowledgeBase
 from pyreason.language.bodies import called_goals
 from pyreason.language.program import Clause
+from pyreason.language.suggestions import unknown_predicate
 from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, is_ground, predicate_of, unmarked
 from pyreason.proofs.constants import Constants
 from pyreason.proofs.facts import StoredFacts
@@ -21,34 +22,6 @@ from pyreason.proofs.facts import StoredFacts
 def stored_predicates(kb: KnowledgeBase) -> frozenset[Predicate]:
     """The knowledge base's relations, and the known ones that it lacks, which are empty."""
     return frozenset(Predicate(name, 2) for name in KNOWN_RELATIONS.union(kb.relations))
-
-
-def unknown_predicate(
-    predicate: Predicate, known: Iterable[Predicate], file: str | None = None, line: int | None = None
-) -> InputError:
-    return InputError(f"unknown predicate {predicate}{suggestion(predicate, known)}", file, line)
-
-
-def suggestion(predicate: Predicate, known: Iterable[Predicate]) -> str:
-    """`; did you mean ...?` with the closest known predicates, or nothing."""
-    from difflib import get_close_matches
-
-    if predicate == ("::", 2):
-        return "; a probability goes before a clause's head, not in its body"
-    if predicate == ("~", 1):
-        return "; ~ marks an argument for a weak match, and \\+ negates a goal"
-
-    def bare(name: str) -> str:
-        return name.lower().replace("_", "")
-
-    by_name: dict[str, list[Predicate]] = {}
-    for other in sorted(known):
-        if not other.name.startswith("$"):
-            by_name.setdefault(bare(other.name), []).append(other)
-    own = bare(predicate.name)
-    names = [own] if own in by_name else get_close_matches(own, by_name, 3, 0.7)
-    close = [str(other) for name in names for other in by_name[name]]
-    return f"; did you mean {' or '.join(close)}?" if close else ""
 
 
 class Plan:
@@ -85,11 +58,12 @@ class Plan:
             for predicate, lookup in self._lookups.items()
             if predicate not in defined or (predicate.arity == 2 and predicate.name in kb.relations)
         }
-        for component in strong_components(self.relations.values(), Relation.callees):
-            calls = [call for relation in component for rule in relation.rules for call in rule.calls]
-            if any(call.marked or call.relation in needy for call in calls):
-                needy.update(component)
-        return frozenset(predicate for predicate in self.datalog if self.relations[predicate] in needy)
+        return self._reaching(needy)
+
+    @cached_property
+    def weak(self) -> frozenset[Predicate]:
+        """Those of `datalog` that rest on weak matches."""
+        return self._reaching(set())
 
     def question(self, goal: Term, given: Sequence[Var], found: Sequence[Var]) -> Relation | None:
         """The relation that answers a goal, or None if that takes Prolog."""
@@ -105,6 +79,14 @@ class Plan:
         if relation in self._faults:
             raise self._faults[relation].with_traceback(None)
         return relation
+
+    def _reaching(self, found: set[Relation]) -> frozenset[Predicate]:
+        """Those of `datalog` that reach a weak mark or one of some relations."""
+        for component in strong_components(self.relations.values(), Relation.callees):
+            calls = [call for relation in component for rule in relation.rules for call in rule.calls]
+            if any(call.marked or call.relation in found for call in calls):
+                found.update(component)
+        return frozenset(predicate for predicate in self.datalog if self.relations[predicate] in found)
 
     def _add_definitions(self) -> None:
         program = self.facts.program

@@ -10,7 +10,7 @@ import numpy as np
 from pyreason.arrays import Ints
 from pyreason.engine.columnar.numbering import RowNumbers
 from pyreason.engine.columnar.rows import AtomRows, Rows
-from pyreason.engine.datalog.procedures import Join, Procedure, RulePlan, Slot
+from pyreason.engine.datalog.plans import Join, Procedure, RulePlan, Slot
 from pyreason.language.terms import Term, make_term
 from pyreason.proofs.constants import Constants
 from pyreason.proofs.graph import ProofGraph

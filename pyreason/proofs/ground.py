@@ -6,16 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
-from pyreason.arrays import Flags, Floats, Ints, distinct, expand_ranges, lowest_connected, offsets
+from pyreason.arrays import CHUNK_ROWS, Flags, Floats, Ints, distinct, expand_ranges, lowest_connected, offsets
 
 _ALIAS_DOUBLINGS = 3
+
+
+def stable_order(values: Ints) -> Ints:
+    """For values that fit 32 bits. To sort them with their positions is several times faster than `argsort`."""
+    both = np.left_shift(values, 32, dtype=np.int64)
+    both |= np.arange(len(values))
+    both.sort()
+    both &= 0xFFFFFFFF
+    return both
 
 
 class Groups:
     """The positions of a column, by the value that they hold."""
 
     def __init__(self, values: Ints, value_count: int) -> None:
-        self.order = np.argsort(values, kind="stable")
+        self.order = stable_order(values)
         self.counts = np.bincount(values, minlength=value_count)
         self.starts = offsets(self.counts)
 
@@ -108,12 +117,12 @@ class GroundProgram:
         return reached
 
     def layers(self) -> Iterator[Ints]:
-        """The atoms with rules, each after all that it depends on. Those that depend on a cycle are left out."""
+        """The atoms with rules, in chunks, each after all that it depends on. Those behind a cycle are left out."""
         derived = ~self.is_choice
         waiting = np.bincount(self.heads.take(self.owners[derived.take(self.atoms)]), minlength=self.atom_count)
         layer = (derived & (waiting == 0)).nonzero()[0]
         while len(layer):
-            yield layer
+            yield from (layer[start : start + CHUNK_ROWS] for start in range(0, len(layer), CHUNK_ROWS))
             users = self.users(layer)
             np.subtract.at(waiting, users, 1)
             layer = distinct(users[waiting.take(users) == 0])

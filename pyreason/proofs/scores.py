@@ -73,37 +73,40 @@ class BestProofs:
     def _settle(self, numbers: list[int]) -> None:
         """Sweep a stratum's batches in the order they were found, then again where a premise has gained since."""
         batches = self.graph.batches
-        swept_at = {}
+        swept_at, derived = {}, {}
         for number in numbers:
-            if self._relax(number, None) < 1 and batches[number].is_recursive:
+            batch = batches[number]
+            self._relax(number, None, offered := self.offered(batch))
+            if batch.is_recursive and offered.min() < 1:
                 swept_at[number] = self._clock
+                derived[number] = [column for column in batch.premises if column.max() >= 0]
         while swept_at:
             start = self._clock
             for number, last in swept_at.items():
-                batch = batches[number]
-                derived = [column for column in batch.premises if column.max() >= 0]
-                stale = [self._gained_at.take(column, mode="clip") >= last for column in derived]
+                stale = [self._gained_at.take(column, mode="clip") >= last for column in derived[number]]
                 if stale and len(rows := reduce(np.logical_or, stale).nonzero()[0]):
-                    self._relax(number, rows)
+                    self._relax(number, rows, self.offered(batches[number], rows))
                     swept_at[number] = self._clock
             if self._last_gain <= start:
                 return
 
-    def _relax(self, number: int, rows: Ints | None) -> float:
-        """Apply some rows of a batch, or all. Returns the lowest score that they offer."""
+    def _relax(self, number: int, rows: Ints | None, offered: Floats) -> None:
+        """Apply some rows of a batch, or all, which offer these scores."""
         batch = self.graph.batches[number]
         self._clock += 1
-        heads, offered = _picked(batch.heads, rows).astype(np.intp), self.offered(batch, rows)
-        before = self._scores.take(heads)
+        heads = _picked(batch.heads, rows).astype(np.intp)
+        if not (is_gain := offered > self._scores.take(heads)).all():
+            gains = is_gain.nonzero()[0]
+            if not len(gains):
+                return
+            heads, offered, rows = heads.take(gains), offered.take(gains), gains if rows is None else rows.take(gains)
         np.maximum.at(self._scores, heads, offered)
         # The last write to a head stays, so going backwards lets the first of equal derivations win.
-        wins = ((offered > before) & (self._scores.take(heads) == offered)).nonzero()[0][::-1]
-        if len(wins):
-            winners = heads.take(wins)
-            self._best[winners] = (wins if rows is None else rows.take(wins)) + self._first_derivations[number]
-            if batch.is_recursive:
-                self._gained_at[winners] = self._last_gain = self._clock
-        return offered.min()
+        wins = (self._scores.take(heads) == offered).nonzero()[0][::-1]
+        winners = heads.take(wins)
+        self._best[winners] = (wins if rows is None else rows.take(wins)) + self._first_derivations[number]
+        if batch.is_recursive:
+            self._gained_at[winners] = self._last_gain = self._clock
 
     def _combined(self, factors: list[Floats], weights: float | Floats, count: int) -> Floats:
         if not isinstance(weights, float) or weights < 1 or not factors:

@@ -32,6 +32,18 @@ def test_equal_rows_and_only_they_share_a_number(width, values):
     assert len(set(known.values())) == len(known)
 
 
+def test_rows_keep_their_numbers_as_they_turn_dense_and_sparse_again():
+    rng, numbering, known, forms = np.random.default_rng(0), RowNumbers(2), {}, []
+    for count, values in [(20_000, 300)] * 5 + [(9000, 400), (9000, 100_000), (20_000, 500)]:
+        columns = random_columns(rng, 2, count, values)
+        rows = as_rows(columns, count)
+        numbers, firsts = numbering.add(columns, count)
+        known.update({rows[first]: len(known) + place for place, first in enumerate(firsts.tolist())})
+        assert numbers.tolist() == [known[row] for row in rows]
+        forms.append(type(numbering._stages[0]._table).__name__)
+    assert (forms[0], forms[5], forms[7]) == ("KeyNumbers", "_Grid", "KeyNumbers")
+
+
 @pytest.mark.parametrize("positions", [(), (1,), (0, 2), (0, 1, 3)])
 @pytest.mark.parametrize("key_count", [1, 30, 2000])
 def test_a_growing_table_joins_as_nested_loops_do(positions, key_count):

@@ -138,3 +138,35 @@ def test_testing_many_nodes_against_one_class_does_not_close_the_whole_cycle():
     reasoner = Reasoner(source=f"{cycle}e(0, end). e(other, 1001).\n{TRANSITIVE}.\n")
     answers = reasoner.ask("stored(e(X, _)), \\+ e(X, end)", score="min", memory=10)
     assert (answers.complete, [answer.bindings["X"] for answer in answers]) == (True, ["other"])
+
+
+HUBS = [(0, n) for n in range(1, 9)] + [(n, 1) for n in range(1, 9)] + [(2, 3), (3, 4), (2, 4), (4, 0), (5, 2), (4, 4)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "e(X, Y), e(Y, Z), e(X, Z)",
+        "e(X, Y), e(Y, Z), Z \\== X, Y \\== 2, e(Z, X), \\+ e(Z, 3)",
+        "e(X, Y), e(X, Z), e(Y, Z), e(X, W), e(Y, W), e(Z, W)",
+        "e(0, X), e(X, 4), e(X, Y), e(Z, Y), e(Z, 1)",
+        "either(X, Y), either(Y, Z), either(Z, X), \\+ either(Z, 5)",
+        "e(X, Y), e(Y, Z), e(X, Z) ; p(X, W, Y), e(Y, Z), e(W, Z)",
+    ],
+)
+def test_a_cycle_of_goals_has_problogs_probabilities_from_whichever_side_it_is_closed(body):
+    facts = "".join(f"{0.5 if (a + b) % 3 == 0 else 1.0}::e({a}, {b}).\n" for a, b in HUBS)
+    program = f"{facts}either(X, Y) :- e(X, Y) ; e(Y, X).\np(X, Y, Z) :- {body}."
+    reasoner = Reasoner(source=program)
+    for goal in ("p(X, Y, Z)", "p(2, Y, Z)"):
+        answers = reasoner.ask(goal)
+        assert scores(answers) == pytest.approx(problog_scores(program, goal))
+        assert reasoner.verify(answers)
+
+
+def test_a_triangle_is_not_closed_from_the_side_of_a_hub():
+    """From the hub's side alone this makes 400 million paths, which overruns the time budget."""
+    spokes = "".join(f"e(in{n}, hub). e(hub, out{n}).\n" for n in range(20_000))
+    reasoner = Reasoner(source=f"{spokes}e(in7, out9). t(X, Y, Z) :- e(X, Y), e(Y, Z), e(X, Z).")
+    answers = reasoner.ask("t(X, Y, Z)", timeout=3)
+    assert (scores(answers), answers.complete) == ({"t(in7,hub,out9)": 1}, True)

@@ -131,7 +131,7 @@ def over_ring(cli, tmp_path):
     rows = [f"n{i}\tlink\tn{(i + step) % 60}\t{[1, 0.5, 0.25][(i + step) % 3]}\n" for i in range(60) for step in (1, 7)]
     (tmp_path / "ring.tsv").write_text("".join(rows))
     assert cli("kb", "import", tmp_path / "ring.tsv", "--kb", tmp_path / "ring").exit_code == 0
-    return lambda source: Reasoner(kb=tmp_path / "ring", source=source)
+    return lambda source: Reasoner(kb=tmp_path / "ring", source=source, matching=DECLARED_MATCHES_ONLY)
 
 
 @pytest.mark.parametrize("lookup", ["link(X, Y)", "link(Y, X)", "stored(link(X, Y))", "link(X, Y), \\+ link(Y, n8)"])
@@ -154,3 +154,37 @@ def test_a_long_loop_that_asks_what_is_possible_needs_little_memory(over_ring):
     answers = reasoner.ask("total(N)", memory=200, proofs=0)
     assert answers.complete
     assert scores(answers) == {"total(59)": 1}
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "far(X, Y, K) :- link(X, K), link(K, Y), \\+ link(X, n9).",
+        '0.5::far(X, Y, f(1.5, "it\'s")) :- link(X, Y). far(X, Y, []) :- link(Y, X). 0.0::far(X, X, z) :- link(X, _).',
+        # Asked whole, these raise an error, and match exactly.
+        "size(n1, 5). size(other, big). far(X, Y, N) :- size(X, N), N > 2, (link(X, Y) ; Y = X).",
+        ":- match(n50, n3, 0.9). far(X, Y, weak) :- link(~X, Y).",
+    ],
+)
+def test_a_loop_over_a_datalog_predicate_gives_what_the_chainer_gives(over_ring, rules):
+    listed = "".join(f"node(n{number}). " for number in range(60))
+    in_prolog, in_datalog = (
+        over_ring(f"{listed}{rules} p(X, Y, K) :- {nodes}, far(X, Y, K).")
+        for nodes in ("between(0, 59, N), atom_concat(n, N, X)", "node(X)")
+    )
+    found = in_prolog.ask("p(X, Y, K)")
+    assert scores(found) == {str(answer.goal): answer.score for answer in in_datalog.ask("p(X, Y, K)")}
+    assert in_prolog.verify(found)
+
+
+def test_a_copied_relation_is_not_read_by_an_unbound_goal(over_ring):
+    with pytest.raises(InputError, match="stored/1 needs a goal"):
+        over_ring("p(G) :- stored(link(_, _)), atom(a), stored(G).").ask("p(G)")
+
+
+def test_a_relation_is_copied_in_parts(cli, tmp_path):
+    names = [f"it's \\ {number}" if number % 1000 == 0 else f"é {number}" for number in range(40_000)]
+    (tmp_path / "many.tsv").write_text("".join(f"{name}\tlink\tend\t0.5\n" for name in names))
+    assert cli("kb", "import", tmp_path / "many.tsv", "--kb", tmp_path / "kb").exit_code == 0
+    (answer,) = Reasoner(kb=tmp_path / "kb").ask("findall(_X, possibly(link(_X, _)), L)", proofs=0)
+    assert sorted(answer.bindings["L"]) == sorted(names)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from pyreason.arrays import CHUNK_ROWS, Ints, expand_ranges, offsets, run_starts
-from pyreason.engine.columnar.numbering import KeyNumbers, packed
+from pyreason.engine.columnar.hashing import KeyNumbers, packed
 
 Pairs: TypeAlias = Iterator[tuple[Ints, Ints]]
 

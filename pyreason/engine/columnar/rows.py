@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from pyreason.arrays import Ints
-from pyreason.engine.columnar.indexes import GrowingIndex, Pairs, Run, agreeing, every_pair
+from pyreason.engine.columnar.indexes import GrowingIndex, Pairs, Run, agreeing, every_pair, joint_key
 from pyreason.kb.store import KnowledgeBase
 
 
@@ -33,7 +33,18 @@ class Rows:
         if not positions:
             return every_pair(key_count, among)
         indexed = [self.columns[position] for position in positions]
-        return agreeing(self._indexes[positions].runs(indexed, among), indexed, keys, len(positions))
+        runs, width = self._runs(positions, key_count, among)
+        return agreeing(runs, indexed, keys, width)
+
+    def counts(self, positions: tuple[int, ...], keys: Sequence[Ints], among: int) -> Ints:
+        """For each key, how many rows `matching` would look at."""
+        runs, width = self._runs(positions, len(keys[0]), among)
+        key = joint_key(keys[:width])
+        return sum((run.ranges(key)[1] for run in runs), np.zeros(len(key), np.int64))
+
+    def _runs(self, positions: tuple[int, ...], key_count: int, among: int) -> tuple[Sequence[Run], int]:
+        """An index, and how many of the positions it sorts."""
+        return self._indexes[positions].runs([self.columns[position] for position in positions], among), len(positions)
 
 
 class AtomRows(Rows):
@@ -51,16 +62,15 @@ class KnowledgeBaseRows(AtomRows):
         span = kb.relations[relation]
         own = slice(span.start, span.stop)
         self.columns, self.count, self._first = [kb.heads[own], kb.tails[own]], len(span), span.start
-        self._runs = (Run(kb.heads[own]), Run(kb.sorted_tails[own], kb.tail_order[own], -span.start))
+        self._on_disk = (Run(kb.heads[own]), Run(kb.sorted_tails[own], kb.tail_order[own], -span.start))
 
     def nodes(self, rows: Ints) -> Ints:
         return np.subtract(~self._first, rows, dtype=np.int32, casting="unsafe")
 
-    def matching(self, positions: tuple[int, ...], keys: Sequence[Ints], key_count: int, among: int) -> Pairs:
-        if len(positions) == 1 or (positions and key_count < self.count // 256):
-            indexed = [self.columns[position] for position in positions]
-            return agreeing([self._runs[positions[0]]], indexed, keys, 1)
-        return super().matching(positions, keys, key_count, among)
+    def _runs(self, positions: tuple[int, ...], key_count: int, among: int) -> tuple[Sequence[Run], int]:
+        if len(positions) == 1 or (key_count < self.count // 256 and positions not in self._indexes):
+            return [self._on_disk[positions[0]]], 1
+        return super()._runs(positions, key_count, among)
 
 
 def _enlarged(used: int, size: int, column: Ints) -> Ints:

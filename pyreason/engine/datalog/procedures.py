@@ -1,77 +1,20 @@
 """Join plans: a relation's rules in the order that suits the arguments its callers bind."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import replace
+from typing import NamedTuple, cast
 
 from pyreason.components import strong_components
 from pyreason.engine.datalog.factoring import factored_rules
+from pyreason.engine.datalog.ordering import interchangeable, ordered
+from pyreason.engine.datalog.plans import Filter, Join, Procedure, RulePlan
 from pyreason.engine.datalog.projection import projected
 from pyreason.engine.datalog.reasons import ByBody
-from pyreason.engine.datalog.relations import UNBOUND, Call, Comparison, Matches, Relation, Rule
+from pyreason.engine.datalog.relations import UNBOUND, Call, Matches, Relation, Rule
 from pyreason.engine.datalog.transitivity import Rewrites, Transitivity
 from pyreason.engine.datalog.weak import WeakJoins
 from pyreason.engine.questions import is_fixed
-from pyreason.language.bodies import NUMERIC_TESTS
 from pyreason.language.terms import Term, Var
-
-Slot = Var | int
-"""A column of a partly solved body: a variable's values, or the nodes that answered the call with this index."""
-
-
-@dataclass(eq=False)
-class Procedure:
-    relation: Relation
-    bound: tuple[int, ...]
-    is_asked: bool
-    plans: list["RulePlan"] = field(default_factory=list)
-    plans_for_few: list["RulePlan"] | None = None
-    """Factored plans, which win until very many different calls have been made."""
-    stratum: int = 0
-    is_recursive: bool = False
-    is_faithful: bool = True
-    """Whether its probabilities, and those of all it calls, are exact."""
-    negates_unfaithful: bool = False
-
-    def all_plans(self) -> list["RulePlan"]:
-        return self.plans + (self.plans_for_few or [])
-
-    def joins(self) -> Iterator["Join"]:
-        steps = [step for plan in self.all_plans() for step in plan.steps if isinstance(step, Join)]
-        return (join for step in steps for join in (step, step.for_many) if join)
-
-    def callees(self) -> Iterator["Procedure"]:
-        return (join.callee for join in self.joins() if join.callee)
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Join:
-    call: Call
-    slot: int
-    callee: Procedure | None
-    """None for stored rows."""
-    positions: tuple[int, ...]
-    """The arguments that are known before it."""
-    carried: tuple[Slot, ...]
-    """The columns that later steps still need."""
-    outputs: tuple[tuple[int, Var], ...]
-    repeats: tuple[tuple[int, int], ...]
-    """Pairs of positions that hold the same new variable."""
-    for_many: "Join | None" = None
-    """The same join, whose callee is told only the fixed arguments: one search from those, not one from each row."""
-
-
-@dataclass(frozen=True, slots=True)
-class Filter:
-    comparison: Comparison
-    is_early: bool
-    """An early numeric test lets other terms pass: they are an error only if the rest of the body keeps them."""
-
-
-@dataclass(frozen=True, slots=True)
-class RulePlan:
-    rule: Rule
-    steps: tuple[Join | Filter, ...]
 
 
 class Entry(NamedTuple):
@@ -134,14 +77,22 @@ class Procedures:
         return procedure.callees()
 
     def _rule_plan(self, procedure: Procedure, rule: Rule) -> RulePlan:
-        given = rule.head_variables(frozenset(procedure.bound))
-        order = _ordered(rule, given)
+        order = ordered(rule, rule.head_variables(frozenset(procedure.bound)))
+        steps = self._steps(procedure, rule, order)
+        for start, end in reversed(interchangeable(procedure, steps)):
+            swapped = [*order[:start], order[end], *order[start + 1 : end], order[start], *order[end + 1 :]]
+            rival = RulePlan(rule, (*self._steps(procedure, rule, swapped)[: end + 1], *steps[end + 1 :]))
+            steps[start] = replace(cast(Join, steps[start]), rival=rival)
+        return RulePlan(rule, tuple(steps))
+
+    def _steps(self, procedure: Procedure, rule: Rule, order: list[int | Filter]) -> list[Join | Filter]:
         needed: list[set[Term]] = [{*rule.head, *rule.grounding} - {UNBOUND}]
         for part in reversed(order[1:]):
             needed.append(
                 needed[-1].union((part.comparison if isinstance(part, Filter) else rule.calls[part]).variables())
             )
-        known, slots = set(given), list[int]()
+        known, slots = rule.head_variables(frozenset(procedure.bound)), list[int]()
+        read_whole: dict[Relation, Procedure] = {}
         steps: list[Join | Filter] = []
         for part, later in zip(order, reversed(needed), strict=False):
             if isinstance(part, Filter):
@@ -152,12 +103,14 @@ class Procedures:
             new = [(i, arg) for i, arg in enumerate(call.args) if i not in positions and isinstance(arg, Var)]
             repeats = tuple((call.args.index(arg), i) for i, arg in new if call.args.index(arg) < i)
             outputs = tuple((i, arg) for i, arg in new if arg in later and call.args.index(arg) == i)
-            callee = self._callee(procedure, rule, call, positions)
+            callee = read_whole.get(call.relation) or self._callee(procedure, rule, call, positions)
+            if callee and not callee.bound:
+                read_whole[call.relation] = callee
             join = Join(call, part, callee, positions, (*(known & later), *slots), outputs, repeats)
-            steps.append(replace(join, for_many=self._for_many(procedure, join)))
+            steps.append(replace(join, for_many=self._for_many(procedure, join)) if callee and callee.bound else join)
             known.update(call.variables())
             slots += [part] if call.role in ("premise", "negation") else []
-        return RulePlan(rule, tuple(steps))
+        return steps
 
     def _for_many(self, caller: Procedure, join: Join) -> Join | None:
         relation, fixed = join.call.relation, tuple(i for i in join.positions if is_fixed(join.call.args[i]))
@@ -178,37 +131,3 @@ class Procedures:
             not caller.bound and relation.recursion is not None and relation.recursion is caller.relation.recursion
         )
         return self._procedure(relation, () if is_wholly_needed and not relation.inputs else positions)
-
-
-def _ordered(rule: Rule, given: set[Var]) -> list[int | Filter]:
-    """Tests and negations as soon as they can run, and otherwise the call that promises the fewest rows."""
-    known, order = set(given), list[int | Filter]()
-    calls, tests, rechecks = dict(enumerate(rule.calls)), list(rule.comparisons), []
-    while True:
-        for test in [test for test in tests if test.variables() <= known]:
-            tests.remove(test)
-            is_early = bool(calls or tests) and test.operator in NUMERIC_TESTS
-            order.append(Filter(test, is_early))
-            rechecks += [Filter(test, False)] if is_early else []
-        if not calls:
-            return order + rechecks
-        ready = [index for index, call in calls.items() if _can_run(call, known)]
-        chosen = min(ready, key=lambda index: _cost(calls[index], known, given))
-        order.append(chosen)
-        known.update(calls.pop(chosen).variables())
-
-
-def _can_run(call: Call, known: set[Var]) -> bool:
-    return call.relation.inputs <= call.known_positions(known) if call.binds else known.issuperset(call.variables())
-
-
-def _cost(call: Call, known: set[Var], given: set[Var]) -> tuple[int, float]:
-    shared = known.intersection(call.variables())
-    stored = call.relation.stored
-    if stored is not None and not stored.count:
-        return 0, 0
-    if known.issuperset(call.variables()):
-        return 1, stored is None
-    if shared:
-        return (2 if shared - given else 3), 0
-    return (4 if call.known_positions(known) else 5), float("inf") if stored is None else stored.count

@@ -1,6 +1,7 @@
 """Rule files, read into a program."""
 
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from pyreason.engine.prolog.reading import Reader
@@ -9,6 +10,8 @@ from pyreason.errors import InputError
 from pyreason.language.bodies import called_goals
 from pyreason.language.normalising import normal_body
 from pyreason.language.terms import Compound, Predicate, Term, has_functor, predicate_of
+
+_REMEMBERED_BUILTINS = 1024
 
 
 class RuleBase:
@@ -32,6 +35,7 @@ class RuleBase:
         self.unknown_fails = loader.unknown_fails
         self.is_problog = loader.is_problog
         self.has_own_tilde = loader.has_own_tilde
+        self._is_builtin = lru_cache(_REMEMBERED_BUILTINS)(self.reader.is_builtin)
         if not unsafe:
             self._check_directives()
 
@@ -51,7 +55,7 @@ class RuleBase:
 
     def is_builtin(self, predicate: Predicate) -> bool:
         """Whether Prolog supplies it: built in, imported or autoloadable. After `unknown(fail)`, it supplies all."""
-        return self.unknown_fails or self.reader.is_builtin(predicate)
+        return self.unknown_fails or self._is_builtin(predicate)
 
     def close(self) -> None:
         self.reader.module.close()

@@ -2,20 +2,25 @@
 
 import json
 import re
-from functools import cache
 from typing import Any
 
 from pyreason.language.terms import Compound, String, Term, Var
 from pyreason.language.writing import atom_text, term_text
 
 _LIST, _VARIABLE, _STRING, _FLOAT, _HUGE_INTEGER = range(5)
+_LONG_LIST = 100
 _ESCAPE = r"\\(?:U(\w{8})|x(\w+)\\|([0-7]+)\\|(.))"
 _NOT_IN_JSON = (("a", "\a"), ("v", "\v"), ("e", "\x1b"), ("'", "'"))
 
 
 def message_text(message: Term) -> str:
-    """Without operators, which is several times faster. Anonymous variables are named, since one may stand twice."""
-    atom = cache(atom_text)
+    """Without operators and with every atom quoted, which is several times faster.
+
+    Anonymous variables are named, since one may stand twice.
+    """
+
+    def atom(name: str) -> str:
+        return f"'{name}'" if name.isprintable() and "'" not in name and "\\" not in name else atom_text(name)
 
     def text(term: Term) -> str:
         if type(term) is str:
@@ -23,6 +28,8 @@ def message_text(message: Term) -> str:
         if type(term) is Compound:
             return f"{atom(term.name)}({','.join(map(text, term.args))})"
         if type(term) is tuple:
+            if len(term) > _LONG_LIST and set(map(type, term)) == {int}:
+                return str(list(term))
             return f"[{','.join(map(text, term))}]"
         return f"_Anonymous__{term.name[2:]}" if type(term) is Var and term.anonymous else term_text(term)
 

@@ -13,6 +13,8 @@ from pyreason.proofs.scores import BestProofs
 
 Evidence: TypeAlias = Sequence[tuple[int, bool]]
 
+_ROWS_PER_SEARCH = 32
+
 
 class Grounding:
     """The graph's derived atoms keep their numbers; choices follow, then stored facts. Rules keep the graph's order.
@@ -57,7 +59,13 @@ class Grounding:
         )
 
     def atoms(self, nodes: Ints) -> Ints:
-        return np.where(nodes < 0, self.first_fact + self.fact_rows.searchsorted(~nodes), nodes)
+        if len(nodes) < self.graph.facts.kb_size // _ROWS_PER_SEARCH:
+            places = self.fact_rows.searchsorted(~nodes)
+        else:
+            by_row = np.zeros(self.fact_rows.max(initial=0) + 1, np.int32)
+            by_row[self.fact_rows] = np.arange(len(self.fact_rows))
+            places = by_row.take(~nodes, mode="clip")
+        return np.where(nodes < 0, self.first_fact + places, nodes)
 
     def literals(self, evidence: Evidence) -> list[int]:
         atoms = self.atoms(evidence_nodes(evidence)).tolist()

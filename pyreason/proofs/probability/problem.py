@@ -60,10 +60,14 @@ class Problem:
         is_precise = (read_once.values < 1 - _PRECISE) & (read_once.values > _PRECISE)
         is_above = self._above_conditionals(roots)
         modules = (read_once.is_module & is_precise & ~program.is_choice & ~is_above).nonzero()[0]
-        program, meant = program.with_choices(modules, read_once.values[modules]).without_aliases()
+        program = program.behind(self._with_evidence(roots)).with_choices(modules, read_once.values[modules])
+        program, meant = program.without_aliases()
         roots = meant.take(roots)
-        asked = roots if self.evidence is None else np.append(roots, self.evidence)
-        return replace(self, program=program.without_redundancy().without_constants().behind(asked), roots=roots)
+        program = program.without_redundancy().without_constants().behind(self._with_evidence(roots))
+        return replace(self, program=program, roots=roots)
+
+    def _with_evidence(self, roots: Ints) -> Ints:
+        return roots if self.evidence is None else np.append(roots, self.evidence)
 
     def _above_conditionals(self, roots: Ints) -> Flags:
         """Marks the atoms that may not become choices: doing so would part a root from the evidence."""

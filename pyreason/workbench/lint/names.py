@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from pyreason.engine.planning import stored_predicates, suggestion
+from pyreason.engine.planning import stored_predicates
 from pyreason.engine.theory import Theory
 from pyreason.language.program import Clause
+from pyreason.language.suggestions import suggestion
 from pyreason.language.terms import (
     Predicate,
     Term,
