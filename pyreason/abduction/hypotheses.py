@@ -27,6 +27,8 @@ class Classes:
         self.wordings = {name.strip(): _wordings_of(name, own) for name, own in given.items()}
         self.names = tuple(self.wordings)
         texts = [text for own in self.wordings.values() for text in own]
+        if len(self.names) == 1 and "," in self.names[0]:
+            raise InputError(f"{self.names[0]!r} is only one class; give --class once for each")
         if not 2 <= len(self.names) <= MAX_CHOICES or len(texts) > MAX_WORDINGS:
             raise InputError(
                 f"there must be 2 to {MAX_CHOICES} classes with at most {MAX_WORDINGS:,} wordings, "
@@ -69,9 +71,9 @@ def _read(source: str | os.PathLike[str]) -> dict[str, list[str]]:
 
     path = Path(source)
     if not path.is_file():
-        if source not in STOCK_CLASSES:
+        if (stock := str(source).lower()) not in STOCK_CLASSES:
             raise InputError(f"is neither a file nor one of the stock classes, {', '.join(STOCK_CLASSES)}", path)
-        path = shipped_file("rules", f"{source}.tsv")
+        path = shipped_file("rules", f"{stock}.tsv")
     with opened_files(path) as files:
         names, rows = read_table(next(files).text(), str(path), lambda names: len(_columns(names)) == 2)
     if not rows:

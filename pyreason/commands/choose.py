@@ -8,7 +8,7 @@ import click
 
 from pyreason.abduction.parsing import import_spacy_without_torch
 from pyreason.abduction.settings import MAX_DEPTH, ChoiceScoring, ChoiceSettings, Method
-from pyreason.commands.deciding import show
+from pyreason.commands.deciding import not_a_file, show
 from pyreason.commands.options import Command, reasoner_options
 from pyreason.commands.output import export_options
 
@@ -58,7 +58,7 @@ def choice_options(command: Command) -> Command:
 
 
 @click.command()
-@click.argument("context")
+@click.argument("context", callback=not_a_file)
 @click.argument("choices", nargs=-1, required=True, metavar="CHOICE...")
 @click.option("--question", default="", metavar="TEXT", help="What is asked about the context.")
 @reasoner_options

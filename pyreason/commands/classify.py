@@ -9,7 +9,7 @@ import click
 from pyreason.abduction.hypotheses import STOCK_CLASSES, ClassSource, grouped
 from pyreason.abduction.parsing import import_spacy_without_torch
 from pyreason.abduction.settings import ChoiceSettings
-from pyreason.commands.deciding import linking_options, show
+from pyreason.commands.deciding import linking_options, not_a_file, show
 from pyreason.commands.options import Command, reasoner_options
 from pyreason.commands.output import export_options
 
@@ -35,7 +35,7 @@ def class_options(command: Command) -> Command:
 
 
 @click.command()
-@click.argument("text")
+@click.argument("text", callback=not_a_file)
 @click.argument("text_pair", default="")
 @reasoner_options
 @class_options
@@ -60,7 +60,7 @@ def classify(
 
 
 @click.command()
-@click.argument("text")
+@click.argument("text", callback=not_a_file)
 @click.argument("text_pair")
 @reasoner_options
 @linking_options

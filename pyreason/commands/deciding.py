@@ -1,6 +1,7 @@
 """What the commands that decide by abduction share: the options of links, and how a decision is shown."""
 
 import functools
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,13 @@ from pyreason.commands.options import Command
 
 if TYPE_CHECKING:
     from pyreason.abduction.decisions import Decision
+
+
+def not_a_file(context: click.Context, argument: click.Parameter, text: str) -> str:
+    """Other commands take a file in this place, and its name would be judged as a text."""
+    if os.path.isfile(text) and Path(text).suffix:
+        raise click.BadParameter(f"{text} is a file, but this takes the text itself; `pyreason label` reads files")
+    return text
 
 
 def linking_options(command: Command) -> Command:

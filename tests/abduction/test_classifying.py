@@ -144,3 +144,11 @@ def test_a_student_is_judged_beside_the_same_controls(reasoner, cli, tmp_path):
     assert "encoder_alone" not in json.loads(cli("eval", "classify", *words).stdout)["controls"]
     (tmp_path / "a.csv").write_text("text,text_pair,score\na,b,1\nc,d,2\n")
     assert "task is classification, not similarity" in cli("eval", "similarity", *words).stderr
+
+
+def test_slips_on_the_command_line_are_named_or_do_no_harm(cli, tmp_path):
+    (file := tmp_path / "news.txt").write_text("Stocks fell.")
+    for words in (("classify", file, "--classes", "sentiment"), ("similarity", file, "b"), ("choose", file, "a", "b")):
+        assert "`pyreason label` reads files" in cli(*words).stderr
+    assert "once for each" in cli("classify", "Stocks fell.", "--class", "sports,business").stderr
+    assert "Best: choice 2, positive" in cli("classify", "A fine film. " * 400, "--classes", "Sentiment").stdout

@@ -66,7 +66,7 @@ def test_a_weight_is_fitted_per_grounding_and_no_fact_proves_itself(fitted, tmp_
 def test_examples_may_rest_on_uncertain_stored_facts(fitted, tmp_path):
     kb = imported(tmp_path, [(f"b{n}", "kind", "bird", 0.8) for n in range(10)])
     seen = "".join(f"evidence(flies(b{n}), {'true' if n < 6 else 'false'}).\r\n" for n in range(10))
-    assert weights(fitted("t(_)::flies(X) :- kind(X, bird).", seen, "--kb", kb)) == [0.75]
+    assert weights(fitted("t(1.0)::flies(X) :- kind(X, bird).", seen, "--kb", kb)) == [0.75]
 
 
 @pytest.mark.parametrize(
