@@ -34,6 +34,9 @@ def request_of(
 
 def goal_terms(theory: Theory, goals: Goals) -> list[Term]:
     listed: Sequence[Goal] = [goals] if isinstance(goals, str | Compound) else list(goals)
+    for goal in listed:
+        if isinstance(goal, list):
+            raise InputError("a goal is Prolog text or a Compound, not a list; `ask_many` takes several")
     texts = [goal for goal in listed if isinstance(goal, str)]
     read = iter(theory.rule_base.read_terms(texts) if texts else ())
     return [next(read) if isinstance(goal, str) else goal for goal in listed]

@@ -4,17 +4,10 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-STOCK_RULES = ("conceptnet", "atomic")
-
 
 def shipped_file(folder: str, name: str) -> Path:
     """A file of `prolog/` or `rules/`."""
     return Path(import_module(f"pyreason.{folder}").__path__[0], name)
-
-
-def rule_file(name: str) -> str | Path:
-    """The file of a stock library, unless a file has that name. Any other name stays as the user wrote it."""
-    return shipped_file("rules", f"{name}.pl") if name in (*STOCK_RULES, "bonds") and not Path(name).is_file() else name
 
 
 def cache_folder() -> Path:

@@ -19,7 +19,7 @@ from pyreason.kb.store import KnowledgeBase
 from pyreason.language.program import Program
 from pyreason.learning.settings import MiningSettings, TrainingSettings
 from pyreason.matching.settings import MatchSettings, Verdict
-from pyreason.places import STOCK_RULES, rule_file
+from pyreason.rule_files import STOCK_RULES, rule_path
 
 if TYPE_CHECKING:
     from pyreason.abduction.choosing import Chooser
@@ -69,7 +69,7 @@ class Reasoner:
             files, folders = list(STOCK_RULES), [STARTER]
         self._lock = threading.RLock()
         self._folders = folders
-        sources = RuleSources([*map(rule_file, files)], source, matching, unsafe)
+        sources = RuleSources([*map(rule_path, files)], source, matching, unsafe)
         self._theory = Theory(open_knowledge_bases(folders), sources)
         self._last_completer: Completer | None = None
 
@@ -261,7 +261,7 @@ class Reasoner:
     def with_rules(self, rules: Paths = (), source: str = "") -> Self:
         """Another reasoner, with more rule files and more rules as text."""
         other, own = copy.copy(self), self._theory.sources
-        files, text = [*own.files, *map(rule_file, _listed(rules))], f"{source}\n{own.text}" if source else own.text
+        files, text = [*own.files, *map(rule_path, _listed(rules))], f"{source}\n{own.text}" if source else own.text
         other._theory = Theory(self.kb, own._replace(files=files, text=text), self._theory.matches)
         return other
 
@@ -310,6 +310,9 @@ class Reasoner:
     def close(self) -> None:
         """Free the Prolog module now, and not when the reasoner is collected."""
         self._theory.rule_base.close()
+
+    def __repr__(self) -> str:
+        return f"<Reasoner of {len(self.program.clauses):,} clauses over {len(self.kb):,} facts>"
 
     def __enter__(self) -> Self:
         return self

@@ -59,6 +59,8 @@ def ask(
 
     With neither -r nor --kb, it asks the starter KB under the stock rules.
     """
+    if goal and goal.endswith(".pl") and Path(goal).is_file():
+        raise click.UsageError(f"GOAL is a question; to answer the queries in a file, give it with -r {goal}")
     if output_format == "problog":
         _write([reasoner.ground_program(goal, soft=soft, evidence=evidence, timeout=timeout, memory=memory)], output)
         return

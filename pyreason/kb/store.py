@@ -49,6 +49,8 @@ class KnowledgeBase:
         folder = Path(path)
         if not (folder / FACTS_FILE).is_file():
             cause = "not a knowledge base" if folder.exists() else "no such knowledge base"
+            if folder.suffix == ".pl" and folder.is_file():
+                raise InputError(f"{cause}; give a rule file with -r, or in Python as `rules`", folder)
             raise InputError(f"{cause}; make one with `pyreason kb import FILE --kb DIR`", folder)
         return cls(folder, *map_columns(folder / FACTS_FILE))
 
