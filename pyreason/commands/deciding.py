@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def not_a_file(context: click.Context, argument: click.Parameter, text: str) -> str:
     """Other commands take a file in this place, and its name would be judged as a text."""
-    if os.path.isfile(text) and Path(text).suffix:
+    if os.path.isfile(text) and Path(text).suffix:  # noqa: PTH113 (Path raises an error on a long text)
         raise click.BadParameter(f"{text} is a file, but this takes the text itself; `pyreason label` reads files")
     return text
 
