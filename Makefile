@@ -21,7 +21,7 @@ wheel-test: setup
 
 setup: .venv/installed
 	@sh scripts/install-swipl.sh
-	@sh scripts/install-english.sh || echo "Going on without it: only choose and eval qa need it."
+	@sh scripts/install-english.sh || echo "Going on without it: only choosing, classifying, comparing and labelling need it."
 
 .venv/installed: setup.cfg pyproject.toml
 	@PYTHON="$(PYTHON)" sh scripts/install-package.sh .venv -e '.[dev]'

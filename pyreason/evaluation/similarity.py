@@ -71,9 +71,11 @@ def spearman_interval(spearman: float, count: int) -> tuple[float, float]:
     """Fisher's transformation, with Bonett and Wright's variance."""
     if count <= 3:
         return -1.0, 1.0
-    centre = math.atanh(max(-1 + 1e-12, min(spearman, 1 - 1e-12)))
+    # A perfect order would have an interval of no width, so it counts as if two neighbours had changed places.
+    highest = 1 - max(12 / (count**3 - count), 1e-12)
+    centre = math.atanh(max(-highest, min(spearman, highest)))
     spread = Z_95 * math.sqrt((1 + spearman**2 / 2) / (count - 3))
-    return math.tanh(centre - spread), math.tanh(centre + spread)
+    return min(spearman, math.tanh(centre - spread)), max(spearman, math.tanh(centre + spread))
 
 
 def _correlation(scores: Floats, gold: Floats) -> float:

@@ -11,7 +11,7 @@ from pyreason.kb.cells import filled, heading_key, read_table, split_lines
 from pyreason.kb.decoding import as_typed, file_text, opening_text
 from pyreason.kb.dialects import MOST_TITLE_ROWS, Dialect
 from pyreason.kb.files import format_suffix, opened_files
-from pyreason.tasks.question_records import read_records
+from pyreason.tasks.question_records import read_records, without_fences
 
 _PAIRS = (
     ("text", "textpair"),
@@ -46,7 +46,7 @@ class TextRow(NamedTuple):
 def text_rows(path: Path) -> list[TextRow]:
     if path.is_dir():
         return list(_folder_rows(path))
-    text = as_typed(re.sub(r"(?m)^```\w*$", "", _text_of(path)))
+    text = as_typed(without_fences(_text_of(path)))
     start = re.search(r"(?m)^([ \t]*(?!#|//)\S.*)", text)
     if start is None:
         return []

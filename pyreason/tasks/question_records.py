@@ -25,8 +25,13 @@ def lines_of(path: Path) -> list[str]:
     return _text_of(path).removesuffix("\n").split("\n")
 
 
+def without_fences(text: str) -> str:
+    """A table that is copied from Markdown may come with the marks of a block of code."""
+    return re.sub(r"(?m)^```\w*$", "", text)
+
+
 def read_records(path: Path, is_header: IsHeader) -> list[Record]:
-    text = _text_of(path)
+    text = without_fences(_text_of(path))
     start = re.search(r"(?m)^[ \t]*(?!#|//)(\S)", text)
     if start is None:
         return []

@@ -127,6 +127,10 @@ def test_the_interval_of_a_correlation_covers_the_truth():
     assert 0.92 < np.mean([low < truth < high for low, high in intervals]) < 0.98
 
 
+def test_a_few_pairs_in_perfect_order_prove_little():
+    assert spearman_interval(1, 4)[0] < 0 < 0.99 < spearman_interval(1, 100)[0] < spearman_interval(1, 100)[1] == 1
+
+
 def test_a_student_is_judged_beside_the_same_controls(reasoner, cli, tmp_path):
     things = ("it", "the book", "the king", "her dog", "the tower", "a poem", "that song", "the bridge")
     rows = [

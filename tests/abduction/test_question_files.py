@@ -49,6 +49,10 @@ def test_every_layout_gives_the_same_question(read, text):
     assert read(text) == [PLAIN]
 
 
+def test_a_table_may_stand_in_a_block_of_code(read):
+    assert read("```csv\ncontext,choices\nA bird can,fly|read\n```\n") == [Question("A bird can", ("fly", "read"))]
+
+
 def test_piqa_counts_its_labels_from_zero_and_socialiqa_from_one(read):
     piqa = lines({"goal": "To boil", "sol1": "heat", "sol2": "cool"})
     assert read(piqa, "valid.jsonl", **{"valid-labels.lst": "1\n"}) == [Question("To boil", ("heat", "cool"), "", 1)]
