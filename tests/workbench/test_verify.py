@@ -3,7 +3,7 @@ import json
 import random
 
 import pytest
-from prolog.problog_programs import ACCEPTED
+from problog_programs import ACCEPTED
 from random_programs import random_program
 
 from pyreason import InputError, MatchSettings, Reasoner
