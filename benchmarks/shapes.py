@@ -36,6 +36,17 @@ SHAPES = [
         "busy(X)",
         "busy(X) :- possibly(at_location(X, _)), aggregate_all(count, possibly(related_to(X, _)), N), N > 20.",
     ),
+    Shape(
+        "for all",
+        "all_placed(K)",
+        "all_placed(K) :- is_a(_, K), \\+ (is_a(X, K), \\+ at_location(X, _)).",
+    ),
+    Shape(
+        "Prolog calling Datalog in a loop",
+        "nowhere(X)",
+        "placed(X) :- at_location(X, _).\n"
+        "nowhere(X) :- possibly(used_for(X, _)), atom_length(X, N), N > 3, \\+ possibly(placed(X)).",
+    ),
 ]
 
 

@@ -1,7 +1,7 @@
 """Which grounder takes which predicate."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary, WeakSet
 
 from pyreason.components import strong_components
@@ -14,7 +14,7 @@ from pyreason.kb.store import KnowledgeBase
 from pyreason.language.bodies import called_goals
 from pyreason.language.program import Clause
 from pyreason.language.suggestions import unknown_predicate
-from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, is_ground, predicate_of, unmarked
+from pyreason.language.terms import Compound, Predicate, Term, Var, predicate_of
 from pyreason.proofs.constants import Constants
 from pyreason.proofs.facts import StoredFacts
 
@@ -25,12 +25,15 @@ def stored_predicates(kb: KnowledgeBase) -> frozenset[Predicate]:
 
 
 class Plan:
-    """A program's Datalog part, as relations. The rest, with all that calls it, is left to Prolog."""
+    """A program's Datalog part, as relations. The rest, with all that calls it, is left to Prolog.
+
+    A predicate is translated when a question first reaches it.
+    """
 
     def __init__(self, facts: StoredFacts, is_builtin: Callable[[Predicate], bool]) -> None:
         self.facts = facts
         self.constants = Constants(facts.kb)
-        """Holds every constant of the relations, so that each question can extend it."""
+        """Holds the constants of the stored facts, and is only ever extended by a copy, for one question."""
         self.known = stored_predicates(facts.kb).union(facts.program.definitions)
         self.relations: dict[Predicate, Relation] = {}
         self._is_builtin = is_builtin
@@ -46,6 +49,7 @@ class Plan:
     @cached_property
     def datalog(self) -> frozenset[Predicate]:
         """The predicates that the chainer can answer alone."""
+        self._judge(self.relations.values())
         excluded = self._prolog_only.union(self._faults)
         return frozenset(predicate for predicate, relation in self.relations.items() if relation not in excluded)
 
@@ -90,7 +94,6 @@ class Plan:
 
     def _add_definitions(self) -> None:
         program = self.facts.program
-        clauses: dict[Predicate, list[Clause]] = {}
         for predicate in sorted(self.known):
             plain: list[Clause] = []
             others: list[Clause] = []
@@ -99,16 +102,12 @@ class Plan:
             lookup = self._lookups[predicate] = lookup_relation(predicate, plain, self.facts, self.constants)
             self.relations[predicate] = lookup
             if others or predicate in program.procedural:
-                self.relations[predicate], clauses[predicate] = Relation(*predicate), others
-        for predicate, others in clauses.items():
-            self._define(predicate, others)
+                self.relations[predicate] = Relation(*predicate, partial(self._translated, predicate, others))
         self.constants.id_of(UNBOUND)
-        self._judge(self.relations.values())
 
-    def _define(self, predicate: Predicate, clauses: list[Clause]) -> None:
+    def _translated(self, predicate: Predicate, clauses: list[Clause]) -> list[Rule]:
         relation, lookup = self.relations[predicate], self._lookups[predicate]
         rules: list[Rule] = [copying_rule(lookup)] if lookup.stored is None or lookup.stored.count else []
-        relation.define = rules.copy
         if predicate in self.facts.program.procedural:
             self._prolog_only.add(relation)
         try:
@@ -116,11 +115,9 @@ class Plan:
                 rules += self._translator.clause_rules(clause)
                 if fault := self._unknown_call(clause.body, clause):
                     self._faults.setdefault(relation, fault)
-                for goal in (clause.head, *called_goals(clause.body)):
-                    for argument in filter(is_ground, map(unmarked, arguments(goal))):
-                        self.constants.id_of(argument)
         except NotDatalog:
             self._prolog_only.add(relation)
+        return rules
 
     def _judge(self, roots: Iterable[Relation]) -> None:
         """Find recursion, and pass on to callers what keeps the chainer from a relation."""

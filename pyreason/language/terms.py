@@ -83,11 +83,19 @@ def subterms(term: Term) -> Iterator[Term]:
 
 def variables(term: Term) -> list[Var]:
     """The distinct variables of a term, in order of first appearance."""
-    return list(dict.fromkeys(part for part in subterms(term) if isinstance(part, Var)))
+    found: dict[str, Var] = {}
+    pending = [term]
+    while pending:
+        current = pending.pop()
+        if isinstance(current, Var):
+            found[current.name] = current
+        elif not isinstance(current, str):
+            pending += arguments(current)[::-1]
+    return list(found.values())
 
 
 def is_ground(term: Term) -> bool:
-    return isinstance(term, str) or not any(isinstance(part, Var) for part in subterms(term))
+    return isinstance(term, str) or not (isinstance(term, Var) or variables(term))
 
 
 def map_leaves(term: Term, change: Callable[[Term], Term]) -> Term:

@@ -4,6 +4,7 @@ import math
 import re
 from types import MappingProxyType
 
+from pyreason.errors import InputError
 from pyreason.language.terms import Compound, String, Term, Var, has_functor, operands
 
 _PLAIN_ATOM = r"[a-z][A-Za-z0-9_]*"
@@ -60,6 +61,8 @@ def term_text(term: Term, priority: int = 1200) -> str:
         return str(term)
     if isinstance(term, float):
         return _float_text(term)
+    if not isinstance(term, int):
+        raise InputError(f"{term!r} is not a term: use text, a number, a tuple, a Var, a String or a Compound")
     return str(term) if term.bit_length() < _MOST_BITS else _huge_integer_text(term)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from pyreason.language.bodies import TooManyDisjuncts, disjuncts
+from pyreason.language.bodies import TooManyDisjuncts, called_goals, disjuncts
 from pyreason.language.terms import (
     Compound,
     Predicate,
@@ -17,7 +17,6 @@ from pyreason.language.terms import (
     variables,
 )
 from pyreason.language.waiting import awaited_variables, is_test, may_stand_anywhere
-from pyreason.workbench.calls import calls_in
 
 
 def ways_through(body: Term) -> list[list[Term]]:
@@ -36,7 +35,7 @@ def looked_up(goal: Term) -> Term:
 
 def has_free_order(goals: Sequence[Term], known: Container[Predicate]) -> bool:
     """Whether a body calls no built-in but tests, so that the order of its goals does not matter."""
-    return all(may_stand_anywhere(called.goal, known) for goal in goals for called in calls_in(goal))
+    return all(may_stand_anywhere(called, known) for goal in goals for called in called_goals(goal))
 
 
 def in_asking_order(goals: Sequence[Term], keeps_joins: bool) -> list[Term]:

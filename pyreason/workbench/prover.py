@@ -113,7 +113,7 @@ class Prover:
 
     @cached_property
     def calls(self) -> CallGraph:
-        return CallGraph(self.theory.program)
+        return CallGraph(self.theory)
 
     @cached_property
     def _chainer(self) -> Chainer:

@@ -5,7 +5,7 @@ import threading
 import pytest
 from oracles import problog_scores, scores, swipl_lines
 
-from pyreason import InputError, Reasoner
+from pyreason import Compound, InputError, Reasoner
 
 FAMILY = "par(ann, bob). par(ann, cid). par(bob, dan). 0.5::par(cid, eve). age(bob, 7). age(cid, 7.0). age(dan, 2).\n"
 
@@ -171,3 +171,17 @@ def test_questions_leave_no_constants_behind():
     before = len(reasoner._theory.plan.constants)
     assert [reasoner.ask(f"is_a(thing{n}, X)").total for n in range(20)] == [0] * 20
     assert (len(reasoner._theory.plan.constants), len(reasoner._theory._questions)) == (before, 1)
+
+
+@pytest.mark.parametrize("name", ["par", "atom_length"])
+def test_a_python_value_that_is_no_term_is_named(name):
+    with pytest.raises(InputError, match="None is not a term"):
+        Reasoner(source=FAMILY).ask(Compound(name, ("ann", None)))
+
+
+def test_questions_in_any_order_find_the_constants_of_rules_that_they_are_first_to_reach():
+    program = FAMILY + "kind(X, parent) :- par(X, _). role(X, f(1), K) :- kind(X, K). pet(X, cat) :- age(X, 2)."
+    for goals in itertools.permutations(["pet(X,Y)", "role(ann,F,K)", "kind(X,parent)"]):
+        reasoner = Reasoner(source=program)
+        for goal in goals:
+            assert scores(reasoner.ask(goal)) == problog_scores(program, goal)

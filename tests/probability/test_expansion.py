@@ -26,11 +26,14 @@ def expanded(weights, formulas, deadline=inf):
     return expanded_probabilities(ReadOnce(program), len(weights) + np.arange(len(formulas)), deadline)
 
 
-def over_every_world(weights, formula):
+def over_every_world(weights, formula, exceptions=()):
+    def is_true(bodies, world):
+        return any(all(world[literal >> 1] != literal & 1 for literal in body) for body in bodies)
+
     return sum(
         prod(weight if holds else 1 - weight for weight, holds in zip(weights, world, strict=True))
         for world in product([0, 1], repeat=len(weights))
-        if any(all(world[literal >> 1] != literal & 1 for literal in body) for body in formula)
+        if is_true(formula, world) and not any(is_true(exception, world) for exception in exceptions)
     )
 
 
@@ -38,6 +41,26 @@ def over_every_world(weights, formula):
 def test_expansion_gives_the_sum_over_every_world(weights, formulas):
     expected = [over_every_world(weights, formula) for formula in formulas]
     assert expanded(weights, formulas) == pytest.approx(expected, rel=1e-10, abs=0)
+
+
+@given(
+    st.lists(st.floats(0.01, 0.99), min_size=CHOICES, max_size=CHOICES),
+    st.lists(st.tuples(FORMULAS, st.sets(st.integers(0, 2))), min_size=1, max_size=3),
+    st.lists(FORMULAS, min_size=3, max_size=3),
+)
+def test_exceptions_that_share_choices_with_a_formula_give_the_sum_over_every_world(weights, defaults, exceptions):
+    formulas = [
+        [body + [2 * (CHOICES + each) + 1 for each in named] for body in formula] for formula, named in defaults
+    ]
+    expected = [over_every_world(weights, formula, [exceptions[each] for each in named]) for formula, named in defaults]
+    assert expanded(weights, exceptions + formulas)[3:] == pytest.approx(expected, rel=1e-7, abs=0)
+
+
+def test_for_all_is_exact_over_a_large_class():
+    members = "".join(f"0.3::member_of({n}, k). 0.99::fine({n}). " for n in range(2000))
+    rule = "all_fine(K) :- member_of(_, K), \\+ (member_of(X, K), \\+ fine(X))."
+    (answer,) = Reasoner(source=members + rule).ask("all_fine(K)", proofs=0)
+    assert (answer.score, answer.bounds) == (pytest.approx((1 - 0.3 * 0.01) ** 2000 - 0.7**2000), None)
 
 
 def test_a_hard_formula_is_given_up_and_its_neighbour_is_not():

@@ -91,10 +91,10 @@ class Analysis:
                 self._note(head, body, summary, isinstance(origin, Clause) and "-->" in origin.text)
 
     def _note(self, head: Term, body: Term, summary: _Summary, is_grammar: bool = False) -> None:
-        calls = [] if body == "true" else list(self._finder.calls(body))
+        calls = [] if body == "true" else [call for call in self._finder.calls(body) if not call.is_apart]
         summary.clauses.append(Outline(head, calls, is_grammar))
-        for goal, _, is_settled in calls:
-            felt = ~Trait.UNCERTAIN if is_settled else ~Trait.NONE
+        for call in calls:
+            goal, felt = call.goal, ~Trait.UNCERTAIN if call.is_settled else ~Trait.NONE
             if isinstance(goal, Var):
                 summary.traits |= Trait.UNCERTAIN & felt if self._is_wary else Trait.NONE
             elif (predicate := predicate_of(goal)) in self._summaries:

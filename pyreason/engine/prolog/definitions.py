@@ -8,7 +8,7 @@ from pyreason.language.program import Clause
 from pyreason.language.terms import Compound, Predicate, Term, Var, arguments, make_term, predicate_of
 
 _FOR, _AGAINST = "$for ", "$against "
-_NEGATIVE_HEADS = Predicate("\\+", 1)
+NEGATIVE_HEADS = Predicate("\\+", 1)
 
 
 class Rule(NamedTuple):
@@ -26,12 +26,12 @@ class Definitions:
         self._soft = soft
         self._written = plan.facts.program.definitions
         self._denials: dict[Predicate, list[Clause]] = {}
-        for clause in self._written.get(_NEGATIVE_HEADS, ()):
+        for clause in self._written.get(NEGATIVE_HEADS, ()):
             self._denials.setdefault(predicate_of(arguments(clause.head)[0]), []).append(clause)
         offered = plan.delegated | {each for each in plan.datalog if soft and self._is_soft(each)}
         self.chained = frozenset(each for each in offered if not keeps_rules or self._is_table(each))
         helpers = [Predicate(side + name, arity) for name, arity in self._denials for side in (_FOR, _AGAINST)]
-        self.predicates = plan.known.union(helpers) - {_NEGATIVE_HEADS}
+        self.predicates = plan.known.union(helpers) - {NEGATIVE_HEADS}
 
     def plain_facts(self, predicate: Predicate) -> list[Clause] | None:
         """Its clauses, if it is a table of ground facts that never changes."""

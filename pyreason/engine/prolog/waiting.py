@@ -76,7 +76,7 @@ class _Rewriter:
         return {variable: self._fresh() for variable in (*shared, *equated)} if shared else {}
 
     def _rest(self, to_come: list[Term], done: list[Term], waiters: list[_Waiter], flags: dict[Var, Var]) -> Term:
-        code = []
+        code: list[Term] = []
         while True:
             while ready := self._next_to_resume(waiters, done, to_come):
                 waiters.remove(ready)

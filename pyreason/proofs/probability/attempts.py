@@ -57,7 +57,7 @@ class Attempts:
                 task, solved = self.task(group), 0
                 limit = Limit(nodes if len(groups) > 1 else math.inf)
                 try:
-                    for found in self.exactly(group, task, strategies(task)[strategy_rank], limit):
+                    for found in self.exactly(group, task, _strategy(task, strategy_rank), limit):
                         solved += 1
                         yield found
                 except TooHard:
@@ -69,7 +69,7 @@ class Attempts:
         for root in roots:
             task = self.task([root])
             try:
-                yield from self.exactly([root], task, strategies(task)[0], Limit(_FIRST_NODES))
+                yield from self.exactly([root], task, _strategy(task, 0), Limit(_FIRST_NODES))
             except TooHard:
                 continue
 
@@ -105,8 +105,7 @@ class Attempts:
         return Found(root, low, high)
 
     def _bound(self, task: Task, is_low: bool, limit: Limit) -> float:
-        strategy = depth_first if len(task.choices) <= FEW_CHOICES else strategies(task)[0]
-        compiler = Compiler(task, strategy, limit)
+        compiler = Compiler(task, _strategy(task, 0), limit)
         try:
             holds, fails = odds(compiler, task.targets, is_low)
             whole = compiler.diagrams.any_of([holds, fails])
@@ -121,6 +120,11 @@ class Attempts:
     def _evidence(self, root: int) -> list[int]:
         evidence = self._problem.evidence
         return [evidence] if evidence is not None and self._problem.is_conditional[root] else []
+
+
+def _strategy(task: Task, rank: int) -> Strategy:
+    """Over few choices, a good layout takes longer to find than it saves."""
+    return depth_first if len(task.choices) <= FEW_CHOICES and not rank else strategies(task)[rank]
 
 
 def odds(compiler: Compiler, targets: Sequence[int], is_low: bool) -> tuple[Diagram, Diagram]:

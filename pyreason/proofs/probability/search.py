@@ -27,6 +27,7 @@ HEAD_START_SECONDS = 0.4
 PATIENCE_SECONDS = 2.5
 
 _SECONDS_PER_GROUP = 3e-4
+_SECONDS_OF_AN_EASY_ANSWER = 5e-3
 _SMALL_TREE = 500
 _SMALL_PART = 2000
 _NARROWING_NODES = 500_000
@@ -45,6 +46,7 @@ class Search:
         roots = distinct(roots)
         easiest_first = roots[np.lexsort((-problem.scores.take(roots), problem.read_once.tree_sizes.take(roots)))]
         self._open = dict.fromkeys(easiest_first.tolist())
+        self._refund = 0.0
 
     def bounds(self) -> tuple[Floats, Floats]:
         with suppress(TooHard):
@@ -74,14 +76,20 @@ class Search:
 
     def _solve_small_groups(self) -> None:
         """Easy questions end here, without the cost of a second process."""
-        start = time.process_time()
+        start, has_many = time.process_time(), self._has_many_choices()
         for size, group in self._groups(list(self._open)):
             if size > _SMALL_PART or time.process_time() - start > HEAD_START_SECONDS:
                 return
-            task = self._attempts.task(group)
-            if len(task.choices) <= FEW_CHOICES:
+            if not has_many[group[0]] and len((task := self._attempts.task(group)).choices) <= FEW_CHOICES:
                 for found in self._attempts.exactly(group, task, depth_first, Limit(deadline=self._effort.deadline)):
                     self._take(found)
+
+    def _has_many_choices(self) -> Flags:
+        """Marks the open roots whose own rules name more than a few."""
+        program, roots = self._problem.program, np.array(list(self._open), np.int64)
+        owners, premises = program.premises(roots)
+        pairs = distinct((roots.take(owners) * program.atom_count + premises)[program.is_choice.take(premises)])
+        return np.bincount(pairs // program.atom_count, minlength=program.atom_count) > FEW_CHOICES
 
     def _race(self) -> None:
         """The likeliest vtree goes first. If it stalls, the others and the narrowing of bounds run beside it."""
@@ -95,7 +103,7 @@ class Search:
             patience = math.inf if effort.is_stated else PATIENCE_SECONDS + _SECONDS_PER_GROUP * len(groups)
             with progress_bar("probabilities", len(self._open), "answer") as bar:
                 self._listen(workers, bar, patience, HEAD_START_SECONDS)
-                if self._open and workers.seconds_worked < patience:
+                if self._open and workers.seconds_worked < patience + self._refund:
                     self._start_rivals(workers, self._open_groups(hopeless))
                     self._listen(workers, bar, patience)
                 if self._open and workers.are_running and len(groups) <= _FEW_GROUPS:
@@ -123,14 +131,18 @@ class Search:
         return max((worth_waiting(self._attempts.task(group)) for group in groups), default=0.0)
 
     def _listen(self, workers: "Workers[Found]", bar: "tqdm[Any]", until: float, silence: float = math.inf) -> None:
-        """Both limits are in seconds worked."""
+        """Both limits are in seconds worked. What easy answers took is not counted, so any number of them get done."""
         heard = workers.seconds_worked
-        while self._open and workers.are_running and workers.seconds_worked < min(until, heard + silence):
+        while self._open and workers.are_running:
+            if workers.seconds_worked >= min(until + self._refund, heard + silence):
+                return
             unsolved = len(self._open)
             for found in workers.receive():
                 self._take(found)
                 heard = workers.seconds_worked
-            bar.update(unsolved - len(self._open))
+            settled = unsolved - len(self._open)
+            self._refund = min(self._refund + _SECONDS_OF_AN_EASY_ANSWER * settled, heard)
+            bar.update(settled)
 
     def _take(self, found: Found) -> None:
         root, low, high = found

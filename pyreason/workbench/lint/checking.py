@@ -14,7 +14,7 @@ from pyreason.workbench.lint.variables import VariableChecks
 
 def lint(theory: Theory, skipped: list[str], soft: bool, counts: bool, budget: Budget) -> LintReport:
     """Rules run only to be counted, and are counted only on a knowledge base."""
-    program, graph = theory.program, CallGraph(theory.program)
+    program, graph = theory.program, CallGraph(theory)
     files = [file for file in (*program.files, "<source>") if not {file, file.removesuffix(".pl")} & set(skipped)]
     clauses = [clause for clause in program.clauses if clause.file in files]
     variables, names, dead = (

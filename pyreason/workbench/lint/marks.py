@@ -6,7 +6,7 @@ from pyreason.language.program import Clause
 from pyreason.language.terms import Predicate, Term, Var, arguments, has_functor, predicate_of, unmarked
 from pyreason.language.waiting import is_test
 from pyreason.language.writing import term_text
-from pyreason.workbench.calls import CallGraph, calls_in
+from pyreason.workbench.calls import CallGraph
 from pyreason.workbench.lint.report import Finding
 
 
@@ -14,15 +14,16 @@ class MarkChecks:
     """A variable is weak in a goal if it is marked there, or if the goal's rules pass it on to a mark."""
 
     def __init__(self, graph: CallGraph) -> None:
+        self._graph = graph
         self._weak_places: set[tuple[Predicate, int]] = set()
         for component in graph.components:
             while gained := self._passed_on(component, graph) - self._weak_places:
                 self._weak_places |= gained
 
     def findings(self, clause: Clause) -> Iterator[Finding]:
-        calls = [called for called in calls_in(clause.body) if not is_test(called.goal)]
-        weak = {name: goal for goal, setting in calls if setting != "negated" for name in self._weak_in(goal)}
-        for goal in (goal for goal, setting in calls if setting == "negated"):
+        calls = [called for called in self._graph.calls_in(clause.body) if not is_test(called.goal)]
+        weak = {name: call.goal for call in calls if not call.is_negated for name in self._weak_in(call.goal)}
+        for goal in (call.goal for call in calls if call.is_negated):
             for name in dict.fromkeys(arguments(goal)):
                 if name in weak and name not in self._weak_in(goal):
                     places = f"weak in {term_text(weak[name])} but exact in \\+ {term_text(goal)}"

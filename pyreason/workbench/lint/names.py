@@ -18,7 +18,7 @@ from pyreason.language.terms import (
     unmarked,
 )
 from pyreason.language.writing import atom_text, term_text
-from pyreason.workbench.calls import Called, CallGraph, calls_in
+from pyreason.workbench.calls import CallGraph
 from pyreason.workbench.lint.report import Finding
 from pyreason.workbench.spelling import Spelling, meant_atom
 
@@ -36,11 +36,12 @@ class NameChecks:
 
     def findings(self, clause: Clause) -> Iterator[Finding]:
         theory = self._theory
-        for goal, _ in _called(clause):
+        observed = arguments(clause.head)[:1] if predicate_of(clause.head) in _OBSERVED else ()
+        for goal in (call.goal for body in (clause.body, *observed) for call in self._graph.calls_in(body)):
             predicate = predicate_of(goal)
             if predicate in theory.plan.known:
                 yield from self._unknown_constants(clause, goal)
-            elif predicate != (":", 2) and not theory.rule_base.is_builtin(predicate):
+            elif not theory.rule_base.is_builtin(predicate):
                 no_kb = "; if a knowledge base has it, give --kb" * (predicate.arity == 2 and not len(theory.kb))
                 message = f"unknown predicate {predicate}{suggestion(predicate, theory.plan.known) or no_kb}"
                 yield Finding.at(clause, "unknown-predicate", message, "error")
@@ -83,9 +84,3 @@ class NameChecks:
     def _in_equations(self) -> set[Term]:
         goals = (called.goal for calls in self._graph.calls.values() for _, called in calls)
         return {part for goal in goals if has_functor(goal, "=", 2) for part in subterms(goal)}
-
-
-def _called(clause: Clause) -> Iterator[Called]:
-    yield from calls_in(clause.body) if clause.body != "true" else ()
-    if predicate_of(clause.head) in _OBSERVED:
-        yield from calls_in(arguments(clause.head)[0])

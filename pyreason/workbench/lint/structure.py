@@ -4,13 +4,14 @@ from collections import deque
 from collections.abc import Iterator
 
 from pyreason.engine.planning import stored_predicates
+from pyreason.engine.prolog.calls import Call
 from pyreason.engine.theory import Theory
 from pyreason.language.program import Clause
 from pyreason.language.terms import Predicate, Term, arguments, has_functor, is_ground, marked_positions, predicate_of
 from pyreason.language.waiting import is_test
 from pyreason.language.writing import term_text
 from pyreason.workbench.bodies import looked_up, ways_through
-from pyreason.workbench.calls import Called, CallGraph
+from pyreason.workbench.calls import CallGraph
 from pyreason.workbench.lint.report import Finding
 from pyreason.workbench.unifying import Bindings, numbered, renamed, resolved, unify
 
@@ -35,21 +36,21 @@ def negative_cycles(graph: CallGraph) -> Iterator[Finding]:
     for component in graph.components:
         members = set(component)
         calls = (pair for member in component for pair in graph.calls.get(member, ()))
-        inner = [pair for pair in calls if pair[1].setting == "negated" and predicate_of(pair[1].goal) in members]
+        inner = [pair for pair in calls if pair[1].is_negated and predicate_of(pair[1].goal) in members]
         if inner:
             first = min(inner, key=lambda pair: pair[0].number)
             cycle = [first, *_path(graph, predicate_of(first[1].goal), predicate_of(first[0].head))]
             links = [
-                f"{predicate_of(clause.head)} {'negates' if setting == 'negated' else 'calls'} "
-                f"{predicate_of(goal)} ({clause.source})"
-                for clause, (goal, setting) in cycle
+                f"{predicate_of(clause.head)} {'negates' if call.is_negated else 'calls'} "
+                f"{predicate_of(call.goal)} ({clause.source})"
+                for clause, call in cycle
             ]
             message = f"a cycle through negation, which is an error wherever the facts close it: {', '.join(links)}"
             yield Finding.at(first[0], "negative-cycle", message)
 
 
-def _path(graph: CallGraph, start: Predicate, end: Predicate) -> list[tuple[Clause, Called]]:
-    paths: dict[Predicate, list[tuple[Clause, Called]]] = {start: []}
+def _path(graph: CallGraph, start: Predicate, end: Predicate) -> list[tuple[Clause, Call]]:
+    paths: dict[Predicate, list[tuple[Clause, Call]]] = {start: []}
     frontier = deque([start])
     while end not in paths:
         caller = frontier.popleft()

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cached_property
 
+from pyreason.engine.prolog.calls import UNSEEN
 from pyreason.engine.theory import Theory
 from pyreason.language.program import Clause
 from pyreason.language.terms import Predicate, Term, Var, arguments, has_functor, predicate_of, subterms, variables
@@ -64,13 +65,11 @@ class VariableChecks:
     def _calls(self) -> dict[Predicate, list[set[int]]]:
         found: dict[Predicate, list[set[int]]] = {}
         for calls in self._graph.calls.values():
-            for clause, (goal, _) in calls:
+            for clause, (goal, *_) in calls:
                 uses, own = _uses(clause), Counter(subterms(goal))
                 places = enumerate(arguments(goal))
                 given = {
-                    place
-                    for place, arg in places
-                    if not isinstance(arg, Var) or uses[arg] > own[arg] or arg.name.startswith("_#more")
+                    place for place, arg in places if not isinstance(arg, Var) or uses[arg] > own[arg] or arg == UNSEEN
                 }
                 found.setdefault(predicate_of(goal), []).append(given)
         for clause in self._theory.program.definitions.get(Predicate("query", 1), ()):

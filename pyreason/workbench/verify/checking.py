@@ -36,7 +36,7 @@ def verify(proofs: str | PathLike[str] | Answers | Answer, theory: Theory, budge
         if recorded != replace(own, threshold=threshold):
             theory = Theory(theory.kb, theory.sources._replace(matching=recorded))
     # Earlier questions, the recorded one among them, may have changed what the program asserts.
-    if CallGraph(theory.program).has_state:
+    if CallGraph(theory).has_state:
         theory = theory.rebuilt()
     budget.restart()
     return _Verifier(theory, file, budget).run()

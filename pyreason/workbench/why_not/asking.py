@@ -8,7 +8,6 @@ from pyreason.engine.planning import stored_predicates
 from pyreason.engine.theory import Theory
 from pyreason.language.observations import Observation
 from pyreason.language.terms import Compound, Predicate, Term, arguments, map_leaves, subterms
-from pyreason.workbench.calls import calls_in
 from pyreason.workbench.prover import Prover
 from pyreason.workbench.spelling import Spelling
 from pyreason.workbench.unifying import as_written, renamed
@@ -78,7 +77,7 @@ def _repair(found: WhyNot, prover: Prover, rules: Rules, nearby: Nearby) -> None
 
 def _respell(found: WhyNot, prover: Prover, exact_atoms: list[str]) -> None:
     spelling = Spelling(prover.theory)
-    called = [call.goal for call in calls_in(found.goal) if isinstance(call.goal, Compound)]
+    called = [call.goal for call in prover.calls.calls_in(found.goal) if isinstance(call.goal, Compound)]
     parts = list(dict.fromkeys(part for goal in called for part in subterms(goal.args)))
     retyped = [_with_atom(found.goal, part, atom) for part in parts if (atom := spelling.as_atom(part))]
     found.holds_instead += [goal for goal in retyped if prover.find(goal, 0).total]
