@@ -75,6 +75,8 @@ work(Outbox, Module, Purpose, Bytes) :-
     nb_setval(pyreason_purpose, Purpose),
     nb_setval(pyreason_ordered, true),
     set_prolog_flag(table_space, Bytes),
+    % In SWI-Prolog 9.2, a new thread starts with a small limit on integers.
+    set_prolog_flag(max_integer_size, infinite),
     (   Purpose == replay -> set_output(pyreason_nowhere) ; set_output(user_error) ),
     (   Purpose == answers -> start_log(false) ; start_log(true) ),
     start_tables,
