@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 _GOALS_AT_ONCE = 16
 _SETTLED_RANKS = 100
+_MOST_GROUNDINGS = 100
+"""With more, the engine takes seconds for an answer, and often ends with wider bounds than the count has."""
 _ANSWER = Var("X")
 
 
@@ -44,13 +46,14 @@ class _CountingScorer(RuleScorer):
         """Where an answer's bounds overlap a rival's, the engine gives both probabilities, if it can do so exactly."""
         if self._is_exact:
             return self(block.sources, block.link)
-        scores, lows, highs = self.bounded(block.sources, block.link)
+        scores, lows, highs, groundings = self.bounded(block.sources, block.link)
         for place, target in zip(block.places.tolist(), block.targets.tolist(), strict=True):
             low, high, source = lows[place], highs[place], block.sources[place : place + 1]
             answers = known.edges.targets[known.leaving(source, block.link)[1]]
             rivals = np.setdiff1d(np.flatnonzero(high >= low[target]), answers) if high[target] else answers[:0]
             close = np.append(rivals[low[rivals] <= high[target]], target)
-            if len(close) > 1 and len(rivals) < _SETTLED_RANKS and (low[close] < high[close]).any():
+            is_open = len(close) > 1 and len(rivals) < _SETTLED_RANKS and (low[close] < high[close]).any()
+            if is_open and groundings[place, close].max() <= _MOST_GROUNDINGS:
                 texts = self._nodes.texts(source)[0], self._nodes.texts(close)
                 scores[place, close] = self._exact(block.link, *texts, scores[place, close])
         return scores

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
-from typing import Any, TypeAlias
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,13 @@ from pyreason.learning.walking import End, Groundings, Walker, surprise
 Scores: TypeAlias = NDArray[np.floating[Any]]
 Scorer: TypeAlias = Callable[[Ints, int], Scores]
 """From sources and a link, a row of scores for each source, with a column for each node. Higher is better."""
+
+
+class Bounded(NamedTuple):
+    scores: Scores
+    lows: Scores
+    highs: Scores
+    groundings: Scores
 
 
 class RuleScorer:
@@ -34,21 +41,20 @@ class RuleScorer:
         cells, (sums,) = self._sums(sources, link, lambda weights, chances: [surprise(weights * chances)])
         return self._table(len(sources), cells, -np.expm1(-sums))
 
-    def bounded(self, sources: Ints, link: int) -> tuple[Scores, Scores, Scores]:
-        """The scores, then a low and a high bound of the true probabilities, whatever facts the groundings share.
+    def bounded(self, sources: Ints, link: int) -> Bounded:
+        """The bounds hold for the true probabilities, whatever facts the groundings share.
 
         An answer fails with the chance `exp(-s)`, where `s` adds the strengths of the groundings that hold. That is
         convex, so its mean lies between its value at the mean of `s`, and its mean if `s` were all or nothing.
         """
 
         def terms(weights: Floats, chances: Floats) -> list[Floats]:
-            return [surprise(weights * chances), surprise(weights) * chances, surprise(weights)]
+            return [surprise(weights * chances), surprise(weights) * chances, surprise(weights), np.sign(chances)]
 
-        cells, (sums, expected, most) = self._sums(sources, link, terms)
+        cells, (sums, expected, most, counts) = self._sums(sources, link, terms)
         scores, low, high = -np.expm1(-sums), -np.expm1(-most) * expected / most, -np.expm1(-expected)
         low, high = (np.where(scores - low < 1e-12, scores, bound) for bound in (low, high))
-        table = partial(self._table, len(sources), cells)
-        return table(scores), table(low), table(high)
+        return Bounded(*(self._table(len(sources), cells, own) for own in (scores, low, high, counts)))
 
     def _sums(self, sources: Ints, link: int, terms: Callable[[Floats, Floats], list[Floats]]) -> tuple[Ints, Floats]:
         """The cells that some grounding reaches, and for each term its sums over their groundings."""

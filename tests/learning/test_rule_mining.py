@@ -12,7 +12,7 @@ from pyreason.learning.clauses import ClauseShapes, link_goal
 from pyreason.learning.graph import Edges, Graph, Triples
 from pyreason.learning.nodes import Nodes
 from pyreason.learning.programs import program_scorer
-from pyreason.learning.ranks import filtered_ranks
+from pyreason.learning.ranks import blocks_of, filtered_ranks
 from pyreason.learning.scoring import RuleScorer
 
 
@@ -112,12 +112,27 @@ def test_a_weak_rule_that_reads_a_fact_twice_or_denies_it_ranks_as_ask_ranks_it(
     assert_ranked_as_asked(Reasoner(kb=synonyms_kb, source=source), every=3)
 
 
+def test_an_answer_with_many_groundings_is_left_to_its_count(tmp_path):
+    """The rule stands twice, so each of two answers has 60 or 120 groundings, and their bounds overlap."""
+    rule = r"0.01::p(X, Y) :- stored(q(X, A)), stored(r(A, Y)), X \== A, X \== Y, A \== Y."
+    for count, is_asked in ((30, True), (60, False)):
+        steps = [(f"m{n}", "r", end, 0.9) for n in range(count) for end in "yz"] + [("y", "p", "z", 0.9)]
+        (folder := tmp_path / str(count)).mkdir()
+        kb = imported(folder, steps + [("x", "q", f"m{n}", 0.9) for n in range(count)])
+        reasoner = Reasoner(kb=kb, source=f"{rule} {rule}")
+        nodes, graph = Nodes(reasoner.kb), Graph.of(reasoner.kb)
+        query = Edges(nodes.ids("x"), np.array([2 * graph.relations.index("p")]), nodes.ids("y"))
+        scorer, [block] = program_scorer(reasoner, nodes, graph), blocks_of(query, len(nodes))
+        settled, counted = scorer.settled(block, joined(graph, query)), scorer(block.sources, block.link)
+        assert (np.abs(settled - counted).max() > 1e-6) == is_asked
+
+
 def assert_ranked_as_asked(reasoner, every):
     counted, asked = counted_and_asked(reasoner)
     nodes, graph = Nodes(reasoner.kb), Graph.of(reasoner.kb)
     scorer = program_scorer(reasoner, nodes, graph)
     for link in range(graph.link_count):
-        _, low, high = scorer.bounded(np.arange(len(nodes)), link)
+        _, low, high, _ = scorer.bounded(np.arange(len(nodes)), link)
         assert (low - 1e-9 <= asked[link]).all() and (asked[link] <= high + 1e-9).all()
     links, sources, targets = np.nonzero(asked)
     everything = Edges(sources, links, targets)
