@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from typing import cast
 
 from pyreason.abduction.decisions import Decision
 from pyreason.abduction.encoders import encoders_for
@@ -42,9 +43,7 @@ class Chooser:
         return self.encoders.nodes
 
     def choose(self, context: str, choices: Iterable[str], question: str = "") -> Decision:
-        if isinstance(choices, str):
-            raise InputError("the choices must be a list of texts, not one text")
-        asked = Question(context, tuple(choices), question)
+        asked = Question(context, cast(tuple[str, ...], choices), question)
         for number in (number for number, choice in enumerate(asked.choices, 1) if not choice.strip()):
             raise InputError(f"choice {number} is empty")
         return next(self.decide([asked]))

@@ -21,6 +21,9 @@ class Question:
     label: int | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.choices, str):
+            raise InputError("the choices must be a list of texts, not one text")
+        object.__setattr__(self, "choices", tuple(self.choices))
         if not 2 <= len(self.choices) <= MAX_CHOICES:
             raise InputError(f"a question needs 2 to {MAX_CHOICES} choices, not {len(self.choices)}")
         texts = (self.context, self.asked, *self.choices)

@@ -207,3 +207,10 @@ def test_a_command_answers_the_same_without_importing_torch_or_faiss(kb, cli):
     assert (
         subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == expected
     )
+
+
+def test_one_text_is_not_taken_for_its_letters(kb):
+    assert Question("a", iter(["b", "c"])) == Question("a", ("b", "c"))
+    for make in (Question, Reasoner(kb=kb).chooser().choose):
+        with pytest.raises(InputError, match="not one text"):
+            make("a", "bc")
