@@ -11,7 +11,7 @@ STUDENTS = {
     OPENBOOK: [{}, {"encoder": SMALL}, *({"encoder": SMALL, "architecture": own} for own in ("bilstm", "esim"))],
     WITH_BOOK: [{}],
     SWAG: [{}, {"encoder": SMALL}],
-    HELLASWAG: [{"encoder": SMALL}],  # Its default, by name, so that the other benchmarks find the student.
+    HELLASWAG: [{}],
     SOCIAL: [{}],
 }
 

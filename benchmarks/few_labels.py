@@ -3,7 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 from measuring import parse_arguments
-from student_tasks import OPENBOOK, SMALL, SOME_HELLASWAG, dev_rows, percent_right, student_of, with_gold
+from student_tasks import OPENBOOK, SOME_HELLASWAG, dev_rows, percent_right, student_of, with_gold
+
+from pyreason import Student
 
 COUNTS = (0, 100, 500, 1000)
 SEEDS = {OPENBOOK: 3, SOME_HELLASWAG: 1}
@@ -13,9 +15,10 @@ def measure(task, arguments):
     """For each line of the plot, a row of percentages for each seed."""
     questions, lines = dev_rows(task, arguments), {}
     for seed in range(SEEDS[task]):
-        taught = student_of(task, arguments, encoder=SMALL, seed=seed)
+        taught = student_of(task, arguments, seed=seed)
+        encoder = Student.load(taught).encoder
         for name, start in (("with the teacher", taught), ("without the teacher", None)):
-            found = [percent_right(with_gold(task, arguments, n, start, seed), questions) for n in COUNTS]
+            found = [percent_right(with_gold(task, arguments, n, start, encoder, seed), questions) for n in COUNTS]
             print(f"{task.name}, seed {seed}, {name}: {np.round(found, 1).T.tolist()}", flush=True)
             lines.setdefault(name, []).append([own for own, _ in found])
             lines.setdefault(f"{name}, no context", []).append([own for _, own in found])
@@ -23,13 +26,6 @@ def measure(task, arguments):
     for name, rows in lines.items():
         print(f"{name}: {np.mean(rows, axis=0).round(1)}", flush=True)
     return lines
-
-
-def by_default(task, arguments):
-    """The same with the default encoder, which takes several times as long."""
-    student = with_gold(task, arguments, COUNTS[-1], student_of(task, arguments))
-    found = percent_right(student, dev_rows(task, arguments)).round(1)
-    print(f"{task.name} on {student.encoder}, at {COUNTS[-1]} gold labels, and with no context: {found}")
 
 
 def plot(tables, file):
@@ -49,4 +45,3 @@ def plot(tables, file):
 if __name__ == "__main__":
     arguments = parse_arguments(__doc__)
     plot({task: measure(task, arguments) for task in SEEDS}, arguments.work / "few-labels.svg")
-    by_default(OPENBOOK, arguments)

@@ -34,10 +34,10 @@ _CAPTIONS = 14_740
 
 OPENBOOK = Task("OpenBookQA", conceptnet_kb, "openbookqa/train.jsonl.gz", 4957, "openbookqa/dev.jsonl", 500)
 WITH_BOOK = OPENBOOK._replace(name="OpenBookQA with its book", kb=book_kb)
-HELLASWAG = Task("HellaSwag", conceptnet_kb, _HELLASWAG_TRAIN, 4000, "hellaswag/hellaswag_val.jsonl.gz", 2000)
+HELLASWAG = Task("HellaSwag", conceptnet_kb, _HELLASWAG_TRAIN, 8000, "hellaswag/hellaswag_val.jsonl.gz", 10_042)
 SOME_HELLASWAG = HELLASWAG._replace(tested=1000)
-SWAG = Task("SWAG", conceptnet_kb, _HELLASWAG_TRAIN, 2000, "swag/val_first500.jsonl", 500)
-SOCIAL = Task("SocialIQA", atomic_kb, "socialiqa/train.jsonl.gz", 8000, "socialiqa/dev.jsonl", 1954)
+SWAG = Task("SWAG", conceptnet_kb, _HELLASWAG_TRAIN, 4000, "swag/val_first500.jsonl", 500)
+SOCIAL = Task("SocialIQA", atomic_kb, "socialiqa/train.jsonl.gz", 33_410, "socialiqa/dev.jsonl", 1954)
 
 
 @cache
@@ -86,14 +86,14 @@ def student_of(task, arguments, **settings):
     return folder
 
 
-def with_gold(task, arguments, count, start, seed=0):
-    """The small student that goes on from the folder `start`, or from the untrained encoder, with gold rows."""
+def with_gold(task, arguments, count, start, encoder, seed=0):
+    """The student that goes on with gold rows from the folder `start`, or else from the untrained `encoder`."""
     if not count:
-        return Student.load(start) if start else Student.untrained("encoder", SMALL, "choice")
+        return Student.load(start) if start else Student.untrained("encoder", encoder, "choice")
     gold = random.Random(seed).sample(train_rows(task, arguments), count)
     folder = arguments.work / f"{task.name}.with-gold"
     return train_student(
-        None, folder, StudentSettings(encoder=None if start else SMALL, seed=seed), labelled=gold, start=start
+        None, folder, StudentSettings(encoder=None if start else encoder, seed=seed), labelled=gold, start=start
     )
 
 

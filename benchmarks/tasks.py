@@ -9,14 +9,13 @@ from typing import NamedTuple
 from inputs import conceptnet_kb
 from measuring import parse_arguments
 
-from pyreason import LabelSettings, Reasoner, StudentSettings, Workers, train_student
+from pyreason import LabelSettings, Reasoner, Workers, train_student
 from pyreason.evaluation.classification import evaluate_classes
 from pyreason.evaluation.similarity import evaluate_similarity
 from pyreason.tasks.example_files import ExampleFile, read_examples
 
 # One process, so that its CPU time is all of the work's.
 ONE = Workers(1)
-MPNET = "sentence-transformers/all-mpnet-base-v2"
 TESTED_REVIEWS, TIMED_ROWS = 2000, 128
 
 
@@ -25,15 +24,14 @@ class Task(NamedTuple):
     train: str
     test: str
     rows: int
-    student: StudentSettings = StudentSettings()
 
 
 TASKS = (
     Task("STS-B", "stsb/sts-train.csv", "stsb/sts-dev.csv", 4000),
-    Task("SST-2", "sst2/train.tsv.gz", "sst2/dev.tsv", 8000, StudentSettings(encoder=MPNET, confident=0.6)),
-    Task("IMDB", "aclImdb/train", "aclImdb/test", 2000, StudentSettings(confident=0.6)),
+    Task("SST-2", "sst2/train.tsv.gz", "sst2/dev.tsv", 8000),
+    Task("IMDB", "aclImdb/train", "aclImdb/test", 2000),
     Task("TREC-6", "trec/train_5500.label", "trec/TREC_10.label", 4500),
-    Task("RTE", "rte/train.tsv", "rte/dev.tsv", 2490, StudentSettings(epochs=3, temperature=1)),
+    Task("RTE", "rte/train.tsv", "rte/dev.tsv", 2490),
 )
 
 
@@ -87,7 +85,7 @@ def evaluate(reasoner, test, **options):
 
 def measure_student(task, reasoner, test, labels):
     table, folder = ExampleFile(test), labels.with_name(f"{task.name}-student")
-    student = timed(f"{task.name}, distilling", train_student, labels, folder, task.student)
+    student = timed(f"{task.name}, distilling", train_student, labels, folder)
     print(timed(f"{task.name}, student", evaluate, reasoner, test, student=folder))
     teacher = reasoner.classifier(table.stock) if table.stock else reasoner.comparer()
     speeds = (rows_a_second(answer, table.examples) for answer in (teacher.decide, student.predict))

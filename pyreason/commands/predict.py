@@ -26,4 +26,4 @@ def predict(file: Path, folder: Path, output_format: str | None, output: Path | 
     from pyreason.distill.student import Student
 
     student = Student.load(folder)
-    write_predictions(student.predict(read_rows(file, student.kind)), output or Path("-"), output_format)
+    write_predictions(student.predict(read_rows(file, student.kind, student.texts)), output or Path("-"), output_format)

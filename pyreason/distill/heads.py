@@ -15,21 +15,20 @@ FEATURES = 4 * _HIDDEN
 
 
 class Side(NamedTuple):
-    """One text of each pair. `is_word` leaves out padding and marks such as [CLS]. `centres` are of length 1."""
+    """One text of each pair. `is_word` leaves out padding and marks such as [CLS]. `centres` are of length 1.
+
+    `sizes` are the lengths of `vectors`. Those of padding mean nothing.
+    """
 
     tokens: Tensor
     vectors: Tensor
+    sizes: Tensor
     is_word: Tensor
     centres: Tensor
 
     @property
     def is_token(self) -> Tensor:
         return self.tokens != PADDING
-
-    def take(self, rows: Tensor) -> "Side":
-        longest = int(self.is_token[rows].sum(1).max())
-        tokens, vectors, is_word = (own[:, :longest].index_select(0, rows) for own in self[:3])
-        return Side(tokens, vectors, is_word, self.centres.index_select(0, rows))
 
 
 class Comparison(nn.Module):
@@ -46,12 +45,12 @@ class Comparison(nn.Module):
     def forward(self, given: Side, compared: Side, asked: Tensor) -> Tensor:
         """The question is the last `asked` words of `given`."""
         is_asked = given.is_word & (given.is_word.cumsum(1) > given.is_word.sum(1, keepdim=True) - asked[:, None])
-        question = (given.vectors * is_asked[..., None]).sum(1)
+        question = (is_asked[:, None].float() @ given.vectors)[:, 0]
         question = functional.normalize(question - given.centres * (question * given.centres).sum(1, keepdim=True))
         topic, answer = self.scale * given.centres, self.scale * compared.centres
         setting = torch.cat([topic, self.scale * question], 1)
         whole = functional.gelu(self.whole(torch.cat([setting, answer, topic * answer], 1)))
-        words = functional.normalize(compared.vectors, dim=2)
+        words = compared.vectors / compared.sizes[..., None]
         echoes = _ECHO_GAIN * self.echoes(_echoes(given, compared, words, is_asked))
         hidden = functional.gelu(self.word(self.scale * words) + echoes + self.setting(setting)[:, None])
         hidden = hidden * compared.is_word[..., None]
@@ -86,7 +85,7 @@ class Inference(nn.Module):
 
 def _echoes(given: Side, compared: Side, words: Tensor, is_asked: Tensor) -> Tensor:
     """The cosines are scaled to about the spread of the flags."""
-    cosines = (words @ functional.normalize(given.vectors, dim=2).mT) * given.is_word[:, None]
+    cosines = (words @ given.vectors.mT) * (given.is_word / given.sizes)[:, None]
     mean = cosines.sum(2) / given.is_word.sum(1, keepdim=True).clamp(min=1)
     with_centre = (words @ given.centres[..., None])[..., 0]
     is_same, is_first = compared.tokens[..., None] == given.tokens[:, None], compared.is_word.cumsum(1) == 1

@@ -1,7 +1,7 @@
 """The rows of every task in one form, with what a student is to say of each."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,6 +12,8 @@ from pyreason.distill.label_file import LabelRow, Labels, Task
 from pyreason.errors import InputError
 
 Item: TypeAlias = Question | Example
+
+_TOPS_OF_SCALES = (1, 5, 10, 100)
 
 
 class Lesson(NamedTuple):
@@ -46,8 +48,7 @@ def teacher_lessons(labels: Labels, temperature: float, confident: float) -> lis
 
 
 def gold_lessons(items: Sequence[Item], task: Task, classes: Sequence[str]) -> list[Lesson]:
-    """People's similarities are scaled so that the highest is 1."""
-    check_items(items, task)
+    """People's similarities are divided by the top of their scale."""
     if unlabelled := sum(item.label is None for item in items):
         raise InputError(f"{unlabelled:,} of the {len(items):,} labelled rows have no label")
     if task != "similarity":
@@ -55,16 +56,27 @@ def gold_lessons(items: Sequence[Item], task: Task, classes: Sequence[str]) -> l
     scores = [item.label for item in items if isinstance(item.label, int | float)]
     if len(scores) < len(items):
         raise InputError("the label of a similarity must be a number")
-    highest = max(map(abs, scores), default=0) or 1
-    return [lesson_of(item, [score / highest]) for item, score in zip(items, scores, strict=True)]
+    highest = max(map(abs, scores), default=0)
+    top = next((top for top in _TOPS_OF_SCALES if top >= highest), highest)
+    return [lesson_of(item, [score / top]) for item, score in zip(items, scores, strict=True)]
 
 
-def check_items(items: Sequence[Item], task: Task) -> None:
+def text_count(items: Iterable[Item]) -> int | None:
+    """1 for single texts and 2 for pairs, if all rows are alike in that."""
+    counts = {1 + bool(item.text_pair) for item in items if isinstance(item, Example)}
+    return counts.pop() if len(counts) == 1 else None
+
+
+def check_items(items: Sequence[Item], task: Task, texts: int | None = None) -> None:
+    """`texts` is the number of texts that a row must have, where that is known."""
     for item in items:
         if not isinstance(item, Question if task == "choice" else Example):
             raise InputError(f"a student of the task {task} cannot read a {type(item).__name__}")
         if task == "similarity" and isinstance(item, Example) and not item.text_pair:
             raise InputError(f"a similarity needs two texts, but {item.text[:60]!r} is alone")
+        if texts and isinstance(item, Example) and text_count([item]) != texts:
+            learned, has = ("single texts", "has a second text") if texts == 1 else ("pairs of texts", "is alone")
+            raise InputError(f"the student learned from {learned}, but {item.text[:60]!r} {has}")
 
 
 def _doubt(row: LabelRow) -> float:

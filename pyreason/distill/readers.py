@@ -1,19 +1,21 @@
-"""The networks that give a vector for each token of a text: a pretrained transformer, or a BiLSTM."""
+"""The networks that give a vector for each token of a text: a pretrained transformer, or a BiLSTM.
+
+They take a padded row for each text, and give the vectors of all texts one after another, with no padding.
+"""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from pyreason.devices import has_fast_bfloat16, mixed_precision
+from pyreason.devices import mixed_precision
 from pyreason.distill.batches import PADDING
 
 _MOST_PADDING = 96
-_MOST_TOKENS = 2048
+_MOST_TOKENS = 512
+"""More would overflow the processor's cache."""
 
 
 class Transformer(nn.Module):
@@ -34,11 +36,11 @@ class Transformer(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         """`tokens` has the longest text first."""
         with mixed_precision(tokens.device):
-            parts = [
-                self.model(input_ids=part.clamp(min=0), attention_mask=(part != PADDING).long()).last_hidden_state
-                for part in _of_like_length(tokens)
-            ]
-        return torch.cat([functional.pad(part.float(), (0, 0, 0, tokens.shape[1] - part.shape[1])) for part in parts])
+            return torch.cat([self._read(part) for part in _of_like_length(tokens)]).float()
+
+    def _read(self, tokens: Tensor) -> Tensor:
+        is_token = tokens != PADDING
+        return self.model(input_ids=tokens.clamp(min=0), attention_mask=is_token.long()).last_hidden_state[is_token]
 
 
 class Recurrent(nn.Module):
@@ -59,23 +61,8 @@ class Recurrent(nn.Module):
         return reader
 
     def forward(self, tokens: Tensor) -> Tensor:
-        words = self.words(tokens.clamp(min=0))
-        return words + self.output(lstm_states(self.lstm, words, tokens != PADDING))
-
-
-@contextmanager
-def rounded_once(reader: nn.Module) -> Iterator[None]:
-    """Keep the matrices that are not being trained in bfloat16. Autocast would round them anew for each few texts."""
-    linears = (part for part in reader.modules() if isinstance(part, nn.Linear) and isinstance(reader, Transformer))
-    fixed = [own.weight for own in linears if not (own.weight.requires_grad and torch.is_grad_enabled())]
-    exact = {weight: weight.data for weight in fixed if has_fast_bfloat16(weight.device)}
-    for weight, data in exact.items():
-        weight.data = data.bfloat16()
-    try:
-        yield
-    finally:
-        for weight, data in exact.items():
-            weight.data = data
+        words, is_token = self.words(tokens.clamp(min=0)), tokens != PADDING
+        return words[is_token] + self.output(lstm_states(self.lstm, words, is_token)[is_token])
 
 
 def lstm_states(lstm: nn.LSTM, inputs: Tensor, is_token: Tensor) -> Tensor:

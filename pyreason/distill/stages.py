@@ -1,6 +1,7 @@
 """One stage of training under `transformers`' Trainer, which brings checkpoints, GPUs and several processes."""
 
 import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -10,7 +11,6 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainerContr
 from pyreason.devices import best_device
 from pyreason.distill.batches import Batcher
 from pyreason.distill.network import Network
-from pyreason.distill.readers import rounded_once
 from pyreason.distill.settings import StudentSettings
 from pyreason.progress import progress_bar
 
@@ -44,20 +44,23 @@ def training_arguments(folder: Path, settings: StudentSettings) -> TrainingArgum
     )
 
 
-def train_stage(name: str, network: Network, batcher: Batcher, settings: StudentSettings, folder: Path) -> None:
-    """Goes on from the last whole checkpoint in `folder`."""
+def train_stage(name: str, network: Network, batcher: Batcher, settings: StudentSettings, folder: Path) -> int:
+    """Goes on from the last whole checkpoint in `folder`. Returns the number of lessons that were read."""
     # A second reading of many questions brings a student closer to its teacher, mistakes and all.
     epochs = settings.epochs or (1 if network.task == "choice" and len(batcher) >= _MANY_QUESTIONS else 2)
-    batches = batcher.shuffled(epochs, settings.tokens or _usual_tokens(network), settings.seed)
-    arguments = training_arguments(folder, settings)
+    tokens = settings.tokens or (sys.maxsize if settings.epochs else _usual_tokens(network))
+    batches = batcher.shuffled(epochs, tokens, settings.seed)
+    arguments, read = training_arguments(folder, settings), len({place for batch in batches for place in batch})
+    if read < len(batcher) and arguments.process_index == 0:
+        rows = f"a random {read:,} of the {len(batcher):,} rows from {name}"
+        print(f"{tokens:,} tokens are enough for {rows}; to read all, give --epochs alone.", file=sys.stderr)
     steps = -(-len(batches) // arguments.world_size)
     with arguments.main_process_first(local=False):
         for unfinished in [each for each in folder.glob("checkpoint-*") if not (each / _WHOLE).exists()]:
             shutil.rmtree(unfinished)
-    network.to(arguments.device)
-    with progress_bar(f"learning from {name}", steps, "step") as bar, rounded_once(network.reader):
+    with progress_bar(f"learning from {name}", steps, "step") as bar:
         trainer = Trainer(
-            network,
+            network.to(arguments.device).rounded(for_training=True),
             arguments,
             data_collator=lambda rows: batcher.tensors([place for row in rows for place in row]),
             train_dataset=batches,
@@ -66,6 +69,7 @@ def train_stage(name: str, network: Network, batcher: Batcher, settings: Student
         )
         trainer.remove_callback(PrinterCallback)
         trainer.train(resume_from_checkpoint=any(folder.glob("checkpoint-*")))
+    return read
 
 
 def _usual_tokens(network: Network) -> int:

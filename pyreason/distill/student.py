@@ -33,7 +33,10 @@ _BLOCK = 2048
 
 
 class Student:
-    """`kind` is its task, and `encoder` the model that it started from."""
+    """`kind` is its task, and `encoder` the model that it started from.
+
+    `texts` is 1 if it learned from single texts, 2 if from pairs, and otherwise None.
+    """
 
     method = "student"
 
@@ -51,6 +54,7 @@ class Student:
         self.encoder = encoder
         self.kind = kind
         self.classes = tuple(classes)
+        self.texts: int | None = None
         self._lock = threading.Lock()
         self.network = Network(reader, architecture == "esim", kind, len(classes), tokenizer.all_special_ids)
 
@@ -76,6 +80,7 @@ class Student:
                 reader = Recurrent(*weights["reader.words.weight"].shape)
             student = cls(tokenizer, reader, stamp["architecture"], stamp["encoder"], stamp["task"], stamp["classes"])
             student.network.load_state_dict(weights)
+            student.texts = stamp.get("texts")
         except Exception as error:  # Tokenizers, transformers and safetensors have no common root.
             cause = str(error.__cause__ or error).strip().partition("\n")[0]
             raise InputError(f"the student is damaged: {cause}", folder) from error
@@ -83,7 +88,8 @@ class Student:
 
     @property
     def description(self) -> dict[str, Any]:
-        return {"architecture": self.architecture, "encoder": self.encoder, "task": self.kind, "classes": self.classes}
+        task = {"task": self.kind, "classes": self.classes, "texts": self.texts}
+        return {"architecture": self.architecture, "encoder": self.encoder} | task
 
     def write(self, folder: Path) -> None:
         """The encoder as `transformers` saves it, and beside it the rest."""
@@ -97,6 +103,7 @@ class Student:
 
     def predict(self, items: Sequence[Item]) -> Iterator[Prediction]:
         """One for each, in order."""
+        check_items(items, self.kind, self.texts)
         with progress_bar("predicting", len(items), "row") as bar:
             for start in range(0, len(items), _BLOCK):
                 block = items[start : start + _BLOCK]
@@ -106,11 +113,11 @@ class Student:
 
     def scores(self, items: Sequence[Item]) -> list[Floats]:
         """For each, a logit for each choice or class, or one similarity."""
-        check_items(items, self.kind)
+        check_items(items, self.kind, self.texts)
         found = dict[int, Floats]()
         with self._lock:
             batcher = Batcher(self.tokenizer, [lesson_of(item) for item in items])
-            for places, result in self.network.to(best_device()).applied(batcher):
+            for places, result in self._answering.applied(batcher):
                 found.update(zip(places, result["scores"].cpu().double().numpy(), strict=True))
         widths = [len(item.choices) if isinstance(item, Question) else None for item in items]
         return [found[place][:width] for place, width in enumerate(widths)]
@@ -129,6 +136,10 @@ class Student:
 
     def similarities(self, pairs: Sequence[tuple[str, str]]) -> Floats:
         return np.array([scores[0] for scores in self.scores([Example(*pair) for pair in pairs])])
+
+    @cached_property
+    def _answering(self) -> Network:
+        return self.network.to(best_device()).rounded()
 
     @cached_property
     def _before_training(self) -> Self:

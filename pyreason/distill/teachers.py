@@ -13,6 +13,7 @@ from pyreason.abduction.hypotheses import Classes, ClassSource
 from pyreason.abduction.questions import Question
 from pyreason.abduction.settings import ChoiceSettings
 from pyreason.distill.label_file import Provenance, Task, item_record
+from pyreason.distill.rows import questions_or_examples
 from pyreason.errors import InputError
 from pyreason.places import portable_name
 from pyreason.recipes import digest
@@ -100,15 +101,7 @@ def _from_file(path: Path, settings: LabelSettings) -> tuple[Sequence[Question |
         if settings.task == "classification" and settings.classes is None:
             settings = replace(settings, classes=file.stock)
         return file.examples, settings
-    try:
-        return read_questions(path), settings
-    except InputError as error:
-        try:
-            file = ExampleFile(path)
-        except InputError as other:
-            # The reader that got further has the file's own fault to tell.
-            raise (other if path.is_dir() or (other.line or 1) > (error.line or 1) else error) from None
-        if file.stock is None and not file.has_scores:
-            cause = _HOW_TO_SAY if path.is_dir() else f"{error.cause}; or, {_HOW_TO_SAY}"
-            raise InputError(cause, error.file, error.line) from None
-    return file.examples, replace(settings, task=None if file.stock else "similarity", classes=file.stock)
+    found = questions_or_examples(path, lambda own: own.stock is not None or own.has_scores, _HOW_TO_SAY)
+    if not isinstance(found, ExampleFile):
+        return found, settings
+    return found.examples, replace(settings, task=None if found.stock else "similarity", classes=found.stock)

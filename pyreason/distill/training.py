@@ -15,9 +15,9 @@ from pyreason.distill.batches import Batcher
 from pyreason.distill.folders import check_replaceable, clear_workshop, replace_student, workshop
 from pyreason.distill.gold import learn_gold
 from pyreason.distill.label_file import Labels, Task, read_labels
-from pyreason.distill.lessons import Item, Lesson, gold_lessons, teacher_lessons
+from pyreason.distill.lessons import Item, Lesson, check_items, gold_lessons, teacher_lessons, text_count
 from pyreason.distill.readers import Transformer
-from pyreason.distill.rows import read_gold_rows
+from pyreason.distill.rows import blamed_on, read_gold_rows, task_of
 from pyreason.distill.settings import StudentSettings
 from pyreason.distill.stages import train_stage, training_arguments
 from pyreason.distill.student import Student
@@ -52,12 +52,22 @@ def train_student(
         raise InputError("a student to start from keeps its own architecture and encoder, so name neither")
     taught = None if labels is None else read_labels(labels)
     earlier = None if start is None else Student.load(start)
-    task, classes = _task(taught, earlier)
-    stages = {"the teacher": _taught(taught, settings) if taught else [], "gold labels": _gold(labelled, task, classes)}
+    known = _known_task(taught, earlier)
+    gold = read_gold_rows(labelled, *known or (None, ())) if isinstance(labelled, str | os.PathLike) else labelled
+    texts = earlier.texts if earlier else text_count([row.item for row in taught.rows] if taught else gold)
+    with blamed_on(labelled):
+        task, classes = known or task_of(gold)
+        check_items(gold, task, texts)
+        stages = {"the teacher": [], "gold labels": gold_lessons(gold, task, classes)}
+    if taught:
+        with blamed_on(labels):
+            check_items([row.item for row in taught.rows], task, texts)
+        stages["the teacher"] = _taught(taught, settings)
     if not any(stages.values()):
         raise InputError("there is nothing to learn from; name a label file, or gold rows with --labelled")
     torch.manual_seed(settings.seed)
     student = earlier or Student.untrained(settings.architecture, _encoder(settings, taught), task, classes)
+    student.texts = texts
     if earlier is None and task != "similarity":
         _centre(student, next(lessons for lessons in stages.values() if lessons))
     if isinstance(student.network.reader, Transformer):
@@ -82,15 +92,18 @@ def _train(student: Student, stages: dict[str, list[Lesson]], settings: StudentS
         with processes.main_process_first(local=False):
             if processes.process_index == 0:
                 stack.enter_context(sole_writer(place))
+        rows = {name: len(lessons) for name, lessons in stages.items()}
+        read = dict.fromkeys(stages, 0)
         if taught := stages["the teacher"]:
-            train_stage("the teacher", student.network, Batcher(student.tokenizer, taught), settings, run / "0")
+            batcher = Batcher(student.tokenizer, taught)
+            read["the teacher"] = train_stage("the teacher", student.network, batcher, settings, run / "0")
         if gold := stages["gold labels"]:
-            learn_gold(student, gold, settings, run / "1")
+            read["gold labels"] = learn_gold(student, gold, settings, run / "1")
         if not all(own.isfinite().all() for own in student.network.parameters()):
             raise InputError("training diverged; lower the learning rate")
         if processes.process_index == 0:
-            rows = {name: len(lessons) for name, lessons in stages.items()}
-            replace_student(target, student.write, student.description | {"settings": asdict(settings), "rows": rows})
+            history = {"settings": asdict(settings), "rows": rows, "rows_read": read}
+            replace_student(target, student.write, student.description | history)
             clear_workshop(target)
 
 
@@ -99,12 +112,12 @@ def _centre(student: Student, lessons: list[Lesson]) -> None:
     student.network.centre_on(Batcher(student.tokenizer, sample).tensors(range(len(sample)))["tokens"])
 
 
-def _task(labels: Labels | None, earlier: Student | None) -> tuple[Task, tuple[str, ...]]:
+def _known_task(labels: Labels | None, earlier: Student | None) -> tuple[Task, tuple[str, ...]] | None:
     own = earlier and (earlier.kind, earlier.classes)
     taught = labels and (labels.provenance.task, labels.provenance.classes)
     if own and taught and own != taught:
         raise InputError("the student to start from has another task, or other classes, than the labels")
-    return own or taught or ("choice", ())
+    return own or taught or None
 
 
 def _encoder(settings: StudentSettings, labels: Labels | None) -> str:
@@ -126,13 +139,3 @@ def _taught(labels: Labels, settings: StudentSettings) -> list[Lesson]:
     texts = (text for lesson in lessons for text in (lesson.given, *lesson.compared))
     extra = kb_questions(teachers_theory(labels.provenance, settings.kb), texts, settings.extra, settings.seed)
     return lessons + gold_lessons(extra, "choice", ())
-
-
-def _gold(labelled: File | Sequence[Item], task: Task, classes: Sequence[str]) -> list[Lesson]:
-    if not isinstance(labelled, str | os.PathLike):
-        return gold_lessons(labelled, task, classes)
-    items = read_gold_rows(labelled, task, classes)
-    try:
-        return gold_lessons(items, task, classes)
-    except InputError as error:
-        raise InputError(error.cause, labelled) from error

@@ -1,5 +1,6 @@
 """Each kind of student on each task, and what it is taught."""
 
+import json
 import random
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from pyreason import InputError, Question, Student, StudentSettings, train_stude
 from pyreason.abduction.examples import SIMILARITY_CLASSES, Example
 from pyreason.distill.batches import MAX_TOKENS, Batcher
 from pyreason.distill.label_file import read_labels
-from pyreason.distill.lessons import lesson_of, teacher_lessons
+from pyreason.distill.lessons import gold_lessons, lesson_of, teacher_lessons
 
 ANIMALS, FOODS = list(EATS), list(EATS.values())
 
@@ -143,3 +144,29 @@ def test_bad_input_is_named(cli, tmp_path, monkeypatch, words, message):
     result = cli("distill", *words, "-o", "student")
     assert (result.exit_code, message in result.stderr) == (2, True), result.stderr
     assert not list(tmp_path.glob("*student*"))
+
+
+def test_gold_rows_alone_teach_classes_and_a_pair_is_refused(tiny, tmp_path, cli):
+    rows = "".join(f"I saw {word},{'Animal' if word in ANIMALS else 'food'}\n" for word in FOODS + ANIMALS)
+    (tmp_path / "gold.csv").write_text(f"text,label\n{rows}")
+    student = train_student(None, tmp_path / "s", tiny, labelled=tmp_path / "gold.csv")
+    assert [own.answer for own in student.predict([Example("I saw soup"), Example("I saw tiger")])] == [
+        "food",
+        "Animal",
+    ]
+    (tmp_path / "pairs.csv").write_text("text,text_pair\nI saw soup,I saw tiger\n")
+    result = cli("predict", tmp_path / "pairs.csv", "--student", tmp_path / "s")
+    assert result.exit_code == 2 and "pairs.csv: the student learned from single texts" in result.stderr
+
+
+@pytest.mark.parametrize(("scores", "wanted"), [([0.5, 0.2], [0.5, 0.2]), ([3, 1], [0.6, 0.2]), ([80, 0], [0.8, 0])])
+def test_gold_similarities_keep_their_scale_where_none_is_at_its_top(scores, wanted):
+    lessons = gold_lessons([Example("a", "b", score) for score in scores], "similarity", ())
+    assert [own.target[0] for own in lessons] == pytest.approx(wanted)
+
+
+def test_rows_that_the_limit_of_tokens_leaves_unread_are_told(tiny, tmp_path, capsys):
+    labels = write_labels(tmp_path / "l", taught(questions(SEEN, 64)))
+    train_student(labels, tmp_path / "s", replace(tiny, tokens=10))
+    assert "a random 16 of the 64 rows from the teacher" in capsys.readouterr().err
+    assert json.loads((tmp_path / "s/student.json").read_text())["rows_read"]["the teacher"] == 16
