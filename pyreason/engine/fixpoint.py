@@ -8,17 +8,13 @@ import numpy as np
 
 from pyreason.arrays import Ints
 from pyreason.budget import Budget
-from pyreason.engine.columnar.indexes import Pairs
 from pyreason.engine.columnar.rows import AtomRows, Rows
-from pyreason.engine.comparisons import compare
-from pyreason.engine.datalog.plans import Filter, Join, Procedure, RulePlan, Slot
+from pyreason.engine.datalog.plans import Filter, Join, Procedure, RulePlan
 from pyreason.engine.datalog.reasons import ByMatch
-from pyreason.engine.datalog.relations import UNBOUND, Matches, Rule
+from pyreason.engine.datalog.relations import Matches, Rule
+from pyreason.engine.frames import Frame, Frames, extended
 from pyreason.engine.matches import MatchSource
-from pyreason.engine.tables import Frame, Table, Waiting
-from pyreason.errors import InputError
-from pyreason.language.terms import Term, Var
-from pyreason.language.writing import term_text
+from pyreason.engine.tables import Table, Waiting
 from pyreason.proofs.graph import NEVER, Batch, Chance
 from pyreason.proofs.scores import BestProofs
 
@@ -39,6 +35,7 @@ class Fixpoint:
     def __init__(self, best: BestProofs, budget: Budget, matches: MatchSource) -> None:
         self._best = best
         self._graph = best.graph
+        self._frames = Frames(best.graph.constants)
         self._budget = budget
         self._matches = matches
         self._rows_to_score = 0
@@ -85,18 +82,7 @@ class Fixpoint:
             self._add_matches(table, procedure.relation, calls[0])
         few = procedure.plans_for_few if table.calls.count <= _FEW_CALLS else None
         for plan in few or procedure.plans:
-            yield from self._run(table, plan, 0, [self._head_frame(plan.rule, procedure.bound, calls, size)])
-
-    def _head_frame(self, rule: Rule, bound: tuple[int, ...], calls: list[Ints], size: int) -> Frame:
-        frame, fits = Frame({}, size), None
-        for position, column in zip(bound, calls, strict=True):
-            arg = rule.head[position]
-            if isinstance(arg, Var) and arg not in frame.columns:
-                frame.columns[arg] = column
-            else:
-                same = column == self._column(frame, arg)
-                fits = same if fits is None else fits & same
-        return frame if fits is None else frame.kept(fits.nonzero()[0])
+            yield from self._run(table, plan, 0, [self._frames.of_calls(plan.rule, procedure.bound, calls, size)])
 
     def _publish(self, table: Table) -> Work:
         """Hand new answers to the frames that wait for them. Frames that arrive meanwhile fetch these themselves."""
@@ -109,7 +95,7 @@ class Fixpoint:
             pairs = rows.matching(tuple(range(width)), keys, end - start, rows.count)
             swapped = ((frame_rows, new_rows + start) for new_rows, frame_rows in pairs)
             carried = dict(zip(join.carried, rows.columns[width:], strict=True))
-            deliveries.append((waiting, _extended(join, carried, answers, swapped)))
+            deliveries.append((waiting, extended(join, carried, answers, swapped)))
         for waiting, frames in deliveries:
             yield from self._run(waiting.owner, waiting.plan, waiting.next_step, frames)
 
@@ -125,7 +111,7 @@ class Fixpoint:
             elif number == len(plan.steps):
                 self._derive(table, plan.rule, frame)
             elif isinstance(step := plan.steps[number], Filter):
-                stack.append(iter([self._filtered(frame, step, plan.rule)]))
+                stack.append(iter([self._frames.filtered(frame, step, plan.rule)]))
             else:
                 if step.rival:
                     is_dearer = self._counts(step, frame) > self._counts(cast(Join, step.rival.steps[number]), frame)
@@ -134,7 +120,7 @@ class Fixpoint:
                         continue
                 if step.for_many and step.callee and self.table(step.callee).calls.count + frame.size > _FEW_SEARCHES:
                     step = step.for_many
-                keys = self._keys(step, frame)
+                keys = self._frames.keys(step, frame)
                 if step.callee is not None:
                     self._call(
                         self.table(step.callee), [keys[step.positions.index(i)] for i in step.callee.bound], frame.size
@@ -159,9 +145,6 @@ class Fixpoint:
         callee.waiting[join].rows.append(columns, frame.size)
         self._budget.charge(frame.size * (len(columns) + 2) * _BYTES_A_CELL)
 
-    def _keys(self, join: Join, frame: Frame) -> list[Ints]:
-        return [self._column(frame, join.call.args[position]) for position in join.positions]
-
     def _source(self, join: Join) -> tuple[AtomRows, int]:
         """The rows that a join reads, and how many of them it may see."""
         if join.callee:
@@ -171,7 +154,7 @@ class Fixpoint:
 
     def _counts(self, join: Join, frame: Frame) -> Ints:
         source, among = self._source(join)
-        return source.counts(join.positions, self._keys(join, frame), among)
+        return source.counts(join.positions, self._frames.keys(join, frame), among)
 
     def _joined(self, join: Join, frame: Frame, keys: list[Ints], stratum: int) -> Iterator[Frame]:
         source, among = self._source(join)
@@ -181,30 +164,22 @@ class Fixpoint:
         if join.call.role == "possibly":
             pairs = ((left[ok], rows[ok]) for left, rows in pairs for ok in [self._best.scores(source.nodes(rows)) > 0])
         if join.call.role != "negation":
-            return _extended(join, frame.columns, source, pairs)
+            return extended(join, frame.columns, source, pairs)
         negated = np.full(frame.size, NEVER, np.int32)
         for frame_rows, rows in pairs:
             negated[frame_rows] = source.nodes(rows)
         columns = {**{slot: frame.columns[slot] for slot in join.carried}, join.slot: negated}
         return iter([Frame(columns, frame.size).kept((self._best.scores(negated) < 1).nonzero()[0])])
 
-    def _filtered(self, frame: Frame, step: Filter, rule: Rule) -> Frame:
-        test, left, right = step.comparison
-        holds, culprit = compare(test, self._column(frame, left), self._column(frame, right), self._graph.constants)
-        if culprit is not None and not step.is_early:
-            place = (rule.clause.file, rule.clause.line) if rule.clause else (None, None)
-            raise InputError(f"{test} compares numbers, and {term_text(culprit)} is not a number", *place)
-        return frame.kept(holds.nonzero()[0])
-
     def _derive(self, table: Table, rule: Rule, frame: Frame) -> None:
         chance = None
         if rule.clause is not None and rule.clause.probability is not None:
-            chance = Chance(rule.clause, [self._column(frame, value) for value in rule.grounding], rule.fidelity)
+            chance = Chance(rule.clause, [self._frames.column(frame, value) for value in rule.grounding], rule.fidelity)
         premises, negated = (
             [frame.columns[slot] for slot, call in enumerate(rule.calls) if call.role == role]
             for role in ("premise", "negation")
         )
-        heads = self._answer(table, [self._column(frame, arg) for arg in rule.head], frame.size)
+        heads = self._answer(table, [self._frames.column(frame, arg) for arg in rule.head], frame.size)
         stratum, is_recursive = table.procedure.stratum, table.procedure.is_recursive
         self._graph.add(Batch(rule.reason, heads, premises, negated, rule.weight, chance, stratum, is_recursive))
         self._budget.charge(frame.size * (1 + len(rule.calls) + len(rule.grounding)) * _BYTES_A_CELL + _BYTES_A_BATCH)
@@ -226,21 +201,3 @@ class Fixpoint:
             chance = Chance(None, [np.minimum(left, right), np.maximum(left, right)])
             self._graph.add(Batch(ByMatch(), heads, (), (), scores, chance, stratum))
             self._budget.charge()
-
-    def _column(self, frame: Frame, arg: Term) -> Ints:
-        if isinstance(arg, Var) and arg is not UNBOUND:
-            return frame.columns[arg]
-        return np.full(frame.size, self._graph.constants.id_of(arg), np.int32)
-
-
-def _extended(join: Join, columns: dict[Slot, Ints], source: AtomRows, pairs: Pairs) -> Iterator[Frame]:
-    for frame_rows, rows in pairs:
-        for first, second in join.repeats:
-            same = source.columns[first].take(rows) == source.columns[second].take(rows)
-            frame_rows, rows = frame_rows[same], rows[same]
-        joined = {slot: columns[slot].take(frame_rows) for slot in join.carried}
-        for position, variable in join.outputs:
-            joined[variable] = source.columns[position].take(rows)
-        if join.call.role == "premise":
-            joined[join.slot] = source.nodes(rows)
-        yield Frame(joined, len(rows))

@@ -3,29 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from pyreason.arrays import Ints
 from pyreason.engine.columnar.numbering import RowNumbers
 from pyreason.engine.columnar.rows import AtomRows, Rows
-from pyreason.engine.datalog.plans import Join, Procedure, RulePlan, Slot
+from pyreason.engine.datalog.plans import Join, Procedure, RulePlan
 from pyreason.language.terms import Term, make_term
 from pyreason.proofs.constants import Constants
 from pyreason.proofs.graph import ProofGraph
-
-
-class Frame(NamedTuple):
-    """Partly solved bodies of one rule, a row each."""
-
-    columns: dict[Slot, Ints]
-    size: int
-
-    def kept(self, rows: Ints) -> "Frame":
-        if len(rows) == self.size:
-            return self
-        return Frame({slot: column.take(rows) for slot, column in self.columns.items()}, len(rows))
 
 
 @dataclass(slots=True)

@@ -83,3 +83,9 @@ def test_the_negation_of_a_near_certainty_keeps_its_digits(rules, chance):
     facts = "".join(f"0.99::f({number}). " for number in range(12))
     (answer,) = Reasoner(source=f"{facts} any :- f(_). {rules}").ask("q")
     assert answer.score == pytest.approx(chance * 1e-24, rel=1e-9, abs=0)
+
+
+def test_an_exception_that_is_nearly_certain_keeps_its_digits():
+    facts = "".join(f"0.99::f({number}). " for number in range(12))
+    (answer,) = Reasoner(source=f"{facts} 0.5::a. any :- f(_). odd :- a, any. q :- a, \\+ odd.").ask("q")
+    assert answer.score == pytest.approx(0.5e-24, rel=1e-9, abs=0)

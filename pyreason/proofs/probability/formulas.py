@@ -53,7 +53,8 @@ class Terms:
         in_veto = self._is_veto.take(self._terms).nonzero()[0]
         atoms, negated = self._atoms.take(in_veto), read_once.program.negated.take(self._positions.take(in_veto))
         doubts = np.where(negated, read_once.values.take(atoms), read_once.complements.take(atoms))
-        found[self._owners.take(in_veto[doubts < _LOST_BESIDE_ONE])] = False
+        is_computed = negated | ~read_once.program.is_choice.take(atoms)
+        found[self._owners.take(in_veto[is_computed & (doubts < _LOST_BESIDE_ONE)])] = False
         return found
 
     def formulas(self) -> Formulas:
