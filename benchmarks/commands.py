@@ -5,7 +5,6 @@ What is built on first use is built before the clock starts. The rows of the def
 """
 
 import gzip
-import random
 import resource
 import statistics
 import time
@@ -93,7 +92,7 @@ def sampled_kb(arguments, count):
     folder, table = arguments.work / f"commands-{count}", arguments.work / f"commands-{count}.tsv"
     if not folder.exists():
         with gzip.open(arguments.data / "kg/conceptnet100k/train100k.txt.gz", "rt", encoding="utf-8") as rows:
-            table.write_text("".join(random.Random(0).sample(list(rows), count)), "utf-8")
+            table.write_text("".join(list(rows)[:: 100_000 // count]), "utf-8")
         run_command(PYREASON, "kb", "import", table, "--kb", folder)
     run_command(PYREASON, "kb", "embed", "--kb", folder)
     return folder

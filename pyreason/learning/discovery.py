@@ -98,25 +98,39 @@ class Discovery:
         graph = self._graph
         sources = graph.edges_of(asked).sources
         _, edges = graph.leaving(sources[run_starts(sources)])
-        first = graph.edges.take(edges)
+        first = graph.edges.take(edges[np.isin(np.arange(graph.link_count), links[0])[graph.edges.links[edges]]])
         firsts = np.bincount(first.links, minlength=graph.link_count).astype(np.float64)
-        if len(links) == 1:
+        if len(links) == 1 or not links.size:
             return firsts[links[0]]
-        reached = sparse.csr_array((np.ones(len(edges)), (first.links, first.targets)), self._degrees.shape[::-1])
+        reached = _tally(first.links, first.targets, (graph.link_count, graph.node_count))
         pairs = (reached @ self._degrees).toarray()
         back = links[1] == links[0] ^ 1
         if len(links) == 2:
             return pairs[links[0], links[1]] - back * firsts[links[0]]
-        walks = np.zeros(links.shape[1])
-        for middle in np.unique(links[1]).tolist():
-            own = links[1] == middle
-            walks[own] = (reached @ graph.adjacency(middle) @ self._degrees).toarray()[links[0, own], links[2, own]]
-        sideways = (first.links, first.sources)
-        returns = (sparse.csr_array((np.ones(len(edges)), sideways), reached.shape) @ self._degrees).toarray()
+        by_links = reached @ self._two_steps
+        by_links.sort_indices()
+        walks = by_links[links[0], links[1] * graph.link_count + links[2]]
+        returns = (_tally(first.links, first.sources, reached.shape) @ self._degrees).toarray()
         turned = np.maximum(back * returns[links[0], links[2]], (links[2] == links[1] ^ 1) * pairs[links[0], links[1]])
         return np.maximum(walks - turned, 0)
 
     @cached_property
+    def _two_steps(self) -> sparse.csr_array:
+        """The walks from each node by each pair of links. Counted once, since every relation leads to the same hubs."""
+        graph, (sources, links, targets) = self._graph, self._graph.edges
+        runs = np.flatnonzero(run_starts(sources) | run_starts(links))
+        cells = np.ones(len(targets)), targets.astype(np.int32), np.append(runs, len(targets)).astype(np.int32)
+        onward = sparse.csr_array(cells, (len(runs), graph.node_count)) @ self._degrees
+        onward.indices += np.repeat((links[runs] * graph.link_count).astype(np.int32), np.diff(onward.indptr))
+        cells = onward.data, onward.indices, onward.indptr[runs.searchsorted(graph.starts)]
+        return sparse.csr_array(cells, (graph.node_count, graph.link_count**2))
+
+    @cached_property
     def _degrees(self) -> sparse.csr_array:
         edges, shape = self._graph.edges, (self._graph.node_count, self._graph.link_count)
-        return sparse.csr_array((np.ones(len(edges.links)), (edges.sources, edges.links)), shape)
+        return _tally(edges.sources, edges.links, shape)
+
+
+def _tally(rows: Ints, columns: Ints, shape: tuple[int, int]) -> sparse.csr_array:
+    """With narrow indices, as a product would otherwise widen a copy of the other's."""
+    return sparse.csr_array((np.ones(len(rows)), (rows.astype(np.int32), columns.astype(np.int32))), shape)

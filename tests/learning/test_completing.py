@@ -61,3 +61,8 @@ def test_a_goal_with_only_stored_answers_has_none(files):
     reasoner = Reasoner(*files)
     answers = reasoner.complete("found_in(couch, X)")
     assert (answers.total, list(answers)) == (0, [])
+
+
+def test_a_negative_limit_is_refused(files):
+    with pytest.raises(InputError, match="negative"):
+        Reasoner(*files).complete("found_in(couch, X)", limit=-1)
