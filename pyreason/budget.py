@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import Self
 
 from pyreason.errors import InputError
 
@@ -23,6 +24,14 @@ class Budget:
         if math.isnan(self.seconds + self.megabytes):
             raise InputError("a budget must be a number, not nan")
         self.restart()
+
+    @classmethod
+    def stated(cls, timeout: float | None, memory: float | None) -> Self:
+        """As a user gives it. A share of another budget may be spent from the start, but this may not."""
+        for name, value in ("timeout", timeout), ("memory", memory):
+            if value is not None and value <= 0:
+                raise InputError(f"the {name} must be over 0, not {value}; None gives the default")
+        return cls(timeout, memory)
 
     def restart(self) -> None:
         self.deadline = time.monotonic() + self.seconds

@@ -115,7 +115,7 @@ class Reasoner:
         """
         request = request_of(self._theory, None if goal is None else [goal], score, proofs, soft, evidence)
         with self._lock:
-            return answers_to(self._theory, request, Budget(timeout, memory), limit, influence)[0]
+            return answers_to(self._theory, request, Budget.stated(timeout, memory), limit, influence)[0]
 
     def ask_many(
         self,
@@ -132,7 +132,7 @@ class Reasoner:
         """As `ask` for each goal, under one budget. Goals that differ only in their constants run as one join."""
         request = request_of(self._theory, goals, score, proofs, soft, evidence)
         with self._lock:
-            return answers_to(self._theory, request, Budget(timeout, memory), limit)
+            return answers_to(self._theory, request, Budget.stated(timeout, memory), limit)
 
     def ground_program(
         self,
@@ -146,7 +146,7 @@ class Reasoner:
         """The ground ProbLog program behind a question, with weak matches as facts, for checking its probabilities."""
         request = request_of(self._theory, None if goal is None else [goal], "prob", 0, soft, evidence)
         with self._lock:
-            return ground_program(self._theory, request, Budget(timeout, memory))
+            return ground_program(self._theory, request, Budget.stated(timeout, memory))
 
     def match(self, left: str, right: str) -> Verdict:
         """Whether two texts unify weakly, with the score and the reason. The rule files' declared matches count."""
@@ -172,7 +172,7 @@ class Reasoner:
 
         request = request_of(self._theory, [goal], score, 1, soft, evidence)
         with self._lock:
-            return why_not(self._theory, request, Budget(timeout, memory))
+            return why_not(self._theory, request, Budget.stated(timeout, memory))
 
     def verify(
         self, proofs: File | Answers | Answer, *, timeout: float | None = None, memory: float | None = None
@@ -181,7 +181,7 @@ class Reasoner:
         from pyreason.workbench.verify.checking import verify
 
         with self._lock:
-            return verify(proofs, self._theory, Budget(timeout, memory))
+            return verify(proofs, self._theory, Budget.stated(timeout, memory))
 
     def lint(
         self,
@@ -196,7 +196,7 @@ class Reasoner:
         from pyreason.workbench.lint.checking import lint
 
         with self._lock:
-            return lint(self._theory, _listed(skip), soft, counts, Budget(timeout, memory))
+            return lint(self._theory, _listed(skip), soft, counts, Budget.stated(timeout, memory))
 
     def learn(self, settings: MiningSettings = MiningSettings()) -> "LearnedRules":  # noqa: B008
         """Mine weighted rules from the knowledge base, as the text of a rule file."""

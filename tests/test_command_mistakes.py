@@ -46,3 +46,9 @@ def test_rules_facts_and_goals_in_each_others_places_are_named(cli, tmp_path, mo
         Reasoner("tame(X) :- is_a(X, pet). " * 20)
     with pytest.raises(InputError, match="`ask_many` takes several"):
         Reasoner(kb="pets").ask(["is_a(dog, X)", "is_a(X, pet)"])
+
+
+@pytest.mark.parametrize("budget", [{"timeout": 0}, {"timeout": -1}, {"memory": 0}])
+def test_a_budget_of_nothing_is_refused(budget):
+    with pytest.raises(InputError, match="must be over 0"):
+        Reasoner(source="rain.").ask("rain", **budget)
