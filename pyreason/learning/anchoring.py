@@ -28,6 +28,10 @@ class Anchored(NamedTuple):
     sizes: Ints
     cutoffs: Floats
 
+    @classmethod
+    def none(cls) -> "Anchored":
+        return cls(Anchors.of([]), np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
+
     def take(self, rows: Ints | Flags) -> "Anchored":
         return Anchored(self.anchors.take(rows), self.support[rows], self.sizes[rows], self.cutoffs[rows])
 
@@ -63,8 +67,10 @@ class Anchoring:
         heads = heads.take((fanout * graph.degrees <= _MOST_PAIRS_AT_A_NODE)[heads.sources])
         heads = heads.take(heads.sources != heads.targets)
         toward = sparse.csr_array((np.ones(len(heads.links)), (heads.targets, heads.sources)), (graph.node_count,) * 2)
-        together = (toward @ satisfied).tocoo()
-        constants, features, support = together.row.astype(np.int64), together.col, together.data.astype(np.int64)
+        together = toward @ satisfied
+        cells = np.flatnonzero(together.data >= self._least_support)
+        constants = together.indptr.searchsorted(cells, "right") - 1
+        features, support = together.indices[cells], together.data[cells].astype(np.int64)
         bodies, ends = np.divmod(keys[features], graph.node_count + 1)
         ends -= 1
         # A node satisfies `link(X, _)` by the very fact that is predicted, so it takes a second one.

@@ -12,7 +12,7 @@ from pyreason.learning.discovery import Candidate, Discovery
 from pyreason.learning.evidence import Gathering
 from pyreason.learning.fitting import fitted, weight_of
 from pyreason.learning.graph import Graph, Triples
-from pyreason.learning.rules import ANY, Anchor, Anchors, Chain, Record, Rule
+from pyreason.learning.rules import ANY, Anchor, Chain, Record, Rule
 from pyreason.learning.settings import MiningSettings
 from pyreason.learning.walking import Walker
 from pyreason.progress import progress_bar
@@ -54,11 +54,11 @@ class Miner:
 
     def weighed(self, chains: Mapping[int, Sequence[Chain]]) -> list[Rule]:
         """Fit the weights of the given chains for each relation, and drop those that add nothing."""
-        nothing = Anchored(Anchors.of([]), np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
         merited = []
         with progress_bar("weighing rules", len(chains), "relation") as bar:
             for relation, own in chains.items():
-                merited += self._weighed(relation, [self._discovery.priced(relation, chain) for chain in own], nothing)
+                candidates = [self._discovery.priced(relation, chain) for chain in own]
+                merited += self._weighed(relation, candidates, Anchored.none())
                 bar.update()
         return _ordered([rule for _, rule in merited])
 
@@ -71,8 +71,8 @@ class Miner:
         if settings.weak:
             exact = [Chain((2 * relation,)), *(candidate.chain for candidate in found[:_WEAK_CHAINS])]
             candidates += [self._discovery.priced(relation, chain._replace(weak=True)) for chain in exact]
-        share = self._sizes[relation] / len(self._graph)
-        anchored = self._anchoring.candidates(relation, math.ceil(2 * share * settings.max_rules) * settings.constants)
+        most = math.ceil(2 * (self._sizes[relation] / len(self._graph)) * settings.max_rules)
+        anchored = self._anchoring.candidates(relation, most) if settings.constants else Anchored.none()
         return self._weighed(relation, candidates, anchored)
 
     def _weighed(self, relation: int, candidates: Sequence[Candidate], anchored: Anchored) -> list[tuple[float, Rule]]:
