@@ -138,7 +138,7 @@ def cold(case):
 def warm(case):
     """The median CPU time of a call on a new input, with the text of its proofs."""
     call, times = case.prepare(), []
-    for given in case.inputs[1:] + case.inputs[:1]:
+    for given in case.inputs:
         start = time.process_time()
         str(call(given))
         times.append(time.process_time() - start)
