@@ -8,6 +8,7 @@ from pyreason.commands.evaluate import FILE
 from pyreason.commands.match import match_options
 from pyreason.commands.options import kb_option, timeout_option
 from pyreason.commands.output import output_option
+from pyreason.kb.replacing import refuse_overwriting
 from pyreason.learning.settings import MAX_DEPTH, MiningSettings
 from pyreason.matching.settings import MatchSettings
 
@@ -70,8 +71,7 @@ def learn(
         )
     if weights is not None and settings != MiningSettings(seed=seed):
         raise click.UsageError("--weights mines nothing, so it takes none of the options of mining")
-    if output is not None and output.resolve() in [file.resolve() for file in (weights, examples) if file]:
-        raise click.UsageError(f"{output} is one of the inputs, and would be overwritten")
+    refuse_overwriting(output, [weights, examples])
     from pyreason.kb.summary import counted
     from pyreason.reasoner import Reasoner
 
