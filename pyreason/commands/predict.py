@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from pyreason.commands.output import output_option
+from pyreason.kb.replacing import refuse_overwriting
 
 
 @click.command()
@@ -13,14 +14,13 @@ from pyreason.commands.output import output_option
 @click.option(
     "--format",
     "output_format",
-    type=click.Choice(["text", "json", "jsonl"], case_sensitive=False),
+    type=click.Choice(["text", "json", "jsonl", "csv", "tsv"], case_sensitive=False),
     help="[default: text, or by the extension of -o]",
 )
 @output_option
 def predict(file: Path, folder: Path, output_format: str | None, output: Path | None) -> None:
     """Answer each row of FILE with a student. It needs no knowledge base and no Prolog."""
-    if output is not None and (output.resolve() == file.resolve() or output.resolve().parent == folder.resolve()):
-        raise click.UsageError(f"{output} is the input or in the student's folder; write somewhere else")
+    refuse_overwriting(output, [file, output and folder / output.name])
     from pyreason.distill.predictions import write_predictions
     from pyreason.distill.rows import read_rows
     from pyreason.distill.student import Student

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from pyreason.distill.label_file import LONGEST_ROW, ROW_START, Provenance, parsed_row
+from pyreason.distill.label_file import LONGEST_ROW, ROW_START, Provenance, parsed_row, unfinished_mark
 from pyreason.errors import InputError
 
 _PATIENCE_SECONDS = 2
@@ -21,10 +21,13 @@ class Appender:
     def __init__(self, stream: BinaryIO, path: Path, provenance: Provenance, overwrite: bool) -> None:
         self._stream = stream
         self._path = path
+        self._rows = provenance.rows
         self.count, self._end = self._kept(provenance, overwrite)
 
     def append(self, rows: list[bytes]) -> None:
         """Old rows that are to go stay until new ones are ready. If the disk fills up, only whole rows remain."""
+        if self.count + len(rows) < self._rows:
+            unfinished_mark(self._path).touch()
         self._stream.truncate(self._end)
         pending = memoryview(b"".join(rows))
         try:
@@ -69,8 +72,10 @@ def appending(path: Path, provenance: Provenance, overwrite: bool) -> Iterator[A
         _lock(stream, path)
         try:
             yield Appender(stream, path, provenance, overwrite)
+            unfinished_mark(path).unlink(missing_ok=True)
         finally:
             if is_new and not os.fstat(stream.fileno()).st_size:
+                unfinished_mark(path).unlink(missing_ok=True)
                 path.unlink(missing_ok=True)
 
 

@@ -7,6 +7,7 @@ import io
 import json
 import math
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -59,16 +60,24 @@ class Labels(NamedTuple):
 
 
 def read_labels(file: str | os.PathLike[str]) -> Labels:
-    """Of files that were joined, the provenance is the first's. The start of an unfinished run is refused."""
+    """Of files that were joined, the provenance is the first's. A file that `label` is yet to finish is refused."""
     path = Path(file)
     found = list(_each_row(path))
     if not found:
         raise InputError("holds no labels; `pyreason label` writes them", path)
     first, rows = found[0][0], [row for _, row in found]
     if len(rows) < first.rows and all(row.place == place for place, row in enumerate(rows)):
-        cause = f"holds only the first {len(rows):,} of {first.rows:,} rows; run `pyreason label` again to finish it"
-        raise InputError(cause, path)
+        cause = f"holds only the first {len(rows):,} of {first.rows:,} rows"
+        if unfinished_mark(path).exists():
+            raise InputError(f"{cause}; run `pyreason label` again to finish it", path)
+        print(f"{path}: {cause}", file=sys.stderr)
     return Labels(first, rows)
+
+
+def unfinished_mark(path: Path) -> Path:
+    """It lies beside a label file until the last row is written, which tells a stopped run from a file cut by hand."""
+    target = path.resolve()
+    return target.with_name(f".{target.name}.unfinished")
 
 
 def item_record(item: Question | Example) -> dict[str, Any]:

@@ -1,7 +1,9 @@
 """What a student says of a row, and how that is printed."""
 
+import csv
+import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,12 +46,34 @@ def prediction_of(item: Item, scores: Floats, task: Task, classes: Sequence[str]
 
 
 def write_predictions(predictions: Iterable[Prediction], output: Path, output_format: str | None) -> None:
-    """In `json`, `jsonl` or `text`, by default as the extension says. `-` is standard output."""
+    """In `json`, `jsonl`, `csv`, `tsv` or `text`, by default as the extension says. `-` is standard output."""
     output_format = output_format or output.suffix.lower().removeprefix(".")
     records = ({"index": place} | own.record() for place, own in enumerate(predictions))
     if output_format == "json":
         lines: Iterable[str] = [json.dumps({"predictions": list(records)})]
+    elif output_format in ("csv", "tsv"):
+        lines = _table(predictions, "," if output_format == "csv" else "\t")
     else:
         lines = map(json.dumps, records) if output_format == "jsonl" else map(str, predictions)
     with replacing(output) as stream:
         stream.writelines(f"{line}\n".encode() for line in lines)
+
+
+def _table(predictions: Iterable[Prediction], separator: str) -> Iterator[str]:
+    for place, (item, answer, best, probabilities) in enumerate(predictions):
+        row: dict[str, Any] = {"index": place}
+        if isinstance(item, Question):
+            row |= {"context": item.context, "question": item.asked}
+        else:
+            row |= {"text": item.text, "text_pair": item.text_pair}
+        if best is None:
+            row["similarity"] = answer
+        else:
+            row |= {"best": best, "answer": answer, "probability": probabilities[best]}
+        for cells in [[*row.values()]] if place else [[*row], [*row.values()]]:
+            csv.writer(line := io.StringIO(), delimiter=separator).writerow(map(_no_formula, cells))
+            yield line.getvalue().removesuffix("\r\n")
+
+
+def _no_formula(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

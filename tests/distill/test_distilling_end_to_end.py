@@ -1,5 +1,6 @@
 """`label`, `distill` and `predict`, with the real teacher and the real encoder."""
 
+import csv
 import json
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ import transformers
 from click.testing import CliRunner
 from student_samples import EATS, SEEN, UNSEEN, questions, write_questions
 
+from pyreason import Question
 from pyreason.commands import main
 from pyreason.matching.settings import DEFAULT_ENCODER
 
@@ -69,6 +71,16 @@ def test_the_formats_of_predict_agree(cli, student, unseen, tmp_path):
     rows = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
     assert [line.split("\t")[::2] for line in lines] == [[str(row["best"] + 1), row["answer"]] for row in rows]
     assert cli("predict", unseen, "--student", student, "-o", unseen).exit_code == 2
+
+
+@pytest.mark.parametrize(("name", "separator"), [("out.csv", ","), ("out.TSV", "\t")])
+def test_a_table_of_predictions_keeps_text_as_text(cli, student, tmp_path, name, separator):
+    file = write_questions(tmp_path / "in.jsonl", [Question('=1+1, "a"\tb', ("@fish", "-soup"))])
+    assert cli("predict", file, "--student", student, "-o", tmp_path / name).exit_code == 0
+    with (tmp_path / name).open(newline="") as stream:
+        (row,) = csv.DictReader(stream, delimiter=separator)
+    assert row["context"].split() == ["'=1+1,", '"a"', "b"]
+    assert row["answer"] == ("'@fish", "'-soup")[int(row["best"])] and float(row["probability"]) >= 0.5
 
 
 def test_the_encoder_loads_in_plain_transformers_and_only_its_top_has_changed(student):

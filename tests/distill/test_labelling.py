@@ -94,6 +94,8 @@ def test_a_full_disk_keeps_whole_rows(reasoner, whole, output):
         read_labels(output)
     reasoner.label(QUESTIONS, output, PAPER, workers=ONE)
     assert output.read_bytes() == whole
+    output.write_bytes(b"".join(whole.splitlines(keepends=True)[:5]))
+    assert len(read_labels(output).rows) == 5
 
 
 def test_a_second_writer_is_turned_away(reasoner, whole, output):
