@@ -36,7 +36,7 @@ OPENBOOK = Task("OpenBookQA", conceptnet_kb, "openbookqa/train.jsonl.gz", 4957, 
 WITH_BOOK = OPENBOOK._replace(name="OpenBookQA with its book", kb=book_kb)
 HELLASWAG = Task("HellaSwag", conceptnet_kb, _HELLASWAG_TRAIN, 8000, "hellaswag/hellaswag_val.jsonl.gz", 10_042)
 SOME_HELLASWAG = HELLASWAG._replace(tested=1000)
-SWAG = Task("SWAG", conceptnet_kb, _HELLASWAG_TRAIN, 4000, "swag/val_first500.jsonl", 500)
+SWAG = Task("SWAG", conceptnet_kb, _HELLASWAG_TRAIN, 2000, "swag/val_first500.jsonl", 500)
 SOCIAL = Task("SocialIQA", atomic_kb, "socialiqa/train.jsonl.gz", 33_410, "socialiqa/dev.jsonl", 1954)
 
 

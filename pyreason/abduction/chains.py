@@ -65,7 +65,7 @@ class ChainInterpreter:
         if SOCIAL_RELATIONS.isdisjoint(theory.kb.relations):
             raise InputError("the method chain needs a knowledge base with ATOMIC's relations, such as x_want")
         self._is_paper = settings.scoring == "paper"
-        self._centres = _centres(theory.kb, texts, self._is_paper)
+        self._centres = Centres(*texts.of(["", ""])) if self._is_paper else centres_of(theory.kb, texts)
         self._foresight = Foresight(theory, settings, texts, self._centres)
         if not self._is_paper:
             from pyreason.abduction.expectations import Expectations
@@ -158,9 +158,7 @@ class ChainInterpreter:
         return [*links, *(term for term in terms if term.energy)]
 
 
-def _centres(kb: KnowledgeBase, texts: Texts, is_paper: bool) -> Centres:
-    if is_paper:
-        return Centres(*texts.of(["", ""]))
+def centres_of(kb: KnowledgeBase, texts: Texts) -> Centres:
     spans = [kb.relations[name] for name in sorted(SOCIAL_RELATIONS.intersection(kb.relations))]
     rows = np.concatenate([np.arange(span.start, span.stop) for span in spans])
     return Centres(texts.centre(kb.heads[rows]), texts.centre(kb.tails[rows]))

@@ -8,7 +8,8 @@ import torch
 from pyreason.abduction.events import SOCIAL_RELATIONS
 from pyreason.abduction.spaces import Centres, centred, trust, whitening
 from pyreason.abduction.texts import Texts
-from pyreason.abduction.towers import Towers, trained_towers
+from pyreason.abduction.tower_training import trained_towers
+from pyreason.abduction.towers import Towers
 from pyreason.arrays import Floats
 from pyreason.kb.keeping import kept_arrays
 from pyreason.kb.store import KnowledgeBase
@@ -26,7 +27,7 @@ class Expectations:
         self._texts = texts
         self._centres = centres
         self._relations = sorted(SOCIAL_RELATIONS.intersection(kb.relations))
-        self._trust = trust(sum(len(kb.relations[name]) for name in self._relations))
+        self.trust = trust(sum(len(kb.relations[name]) for name in self._relations))
         """From 0 to 1: what was learned from few facts says little."""
 
     @torch.no_grad()
@@ -36,21 +37,21 @@ class Expectations:
             return np.zeros(len(choices)), np.zeros(len(choices))
         event, tails = (torch.from_numpy(centred(own, self._centres.answers)) for own in (story[None], choices))
         number = self._relations.index(relation)
-        answers, kinds = self._towers.answers(tails)
-        cosines = (answers * self._towers.predicted(event, torch.tensor([number]))).sum(1)
-        return self._trust * cosines.double().numpy(), self._trust * kinds.softmax(1)[:, number].double().numpy()
+        answers, kinds = self.towers.answers(tails)
+        cosines = (answers * self.towers.predicted(event, torch.tensor([number]))).sum(1)
+        return self.trust * cosines.double().numpy(), self.trust * kinds.softmax(1)[:, number].double().numpy()
 
     def typical(self, choices: Matrix) -> Floats:
         """The cosine with the knowledge base's mean answer."""
-        return self._trust * self._texts.on_usual_scale(np.vecdot(choices, unit_length(self._centres.answers)))
+        return self.trust * self._texts.on_usual_scale(np.vecdot(choices, unit_length(self._centres.answers)))
 
     def wording(self, story: Matrix, choices: Matrix) -> Floats:
         """The cosine that is left where what answers usually say counts for little."""
         vectors = unit_length(centred(np.vstack([story, choices]), self._centres.answers) @ self._arrays["whitening"])
-        return self._trust * np.vecdot(vectors[1:], vectors[0]).astype(np.float64)
+        return self.trust * np.vecdot(vectors[1:], vectors[0]).astype(np.float64)
 
     @cached_property
-    def _towers(self) -> Towers:
+    def towers(self) -> Towers:
         with torch.random.fork_rng(devices=[]):
             towers = Towers(len(self._centres.answers), len(self._relations))
         weights = {name: torch.from_numpy(self._arrays[name]) for name in towers.state_dict()}

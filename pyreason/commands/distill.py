@@ -24,7 +24,7 @@ from pyreason.distill.settings import Architecture, StudentSettings
 @click.option("--temperature", default=StudentSettings.temperature, help="Multiplies that of the labels.")
 @click.option("--confident", default=StudentSettings.confident, help="The share of rows to keep, surest first.")
 @click.option("--extra", default=StudentSettings.extra, help="How many questions to make from facts and proofs.")
-@click.option("--kb", multiple=True, metavar="DIR", help="The knowledge base for those.  [default: the teacher's]")
+@click.option("--kb", multiple=True, metavar="DIR", help="The knowledge base to draw on.  [default: the teacher's]")
 @click.option("--epochs", type=int, help="[default: 2, or 1 for 2,000 questions or more]")
 @click.option("--tokens", type=int, help="The most tokens that a stage reads.  [default: by the encoder's size]")
 @click.option("--learning-rate", default=StudentSettings.learning_rate, help="New layers take ten times this.")

@@ -11,7 +11,8 @@ from pyreason.errors import InputError
 from pyreason.kb.swapping import standing, swap_in
 
 FORMAT = "pyreason-student"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 never has the weights of `Expecting`, and is otherwise the same."""
 STAMP = "student.json"
 
 

@@ -30,6 +30,9 @@ class Side(NamedTuple):
     def is_token(self) -> Tensor:
         return self.tokens != PADDING
 
+    def total(self, is_counted: Tensor) -> Tensor:
+        return (is_counted[:, None].float() @ self.vectors)[:, 0]
+
 
 class Comparison(nn.Module):
     """Each word of the second text is judged by its vector, and by how it echoes the first text and the question."""
@@ -43,10 +46,7 @@ class Comparison(nn.Module):
         self.echoes = nn.Linear(7, _HIDDEN)
 
     def forward(self, given: Side, compared: Side, asked: Tensor) -> Tensor:
-        """The question is the last `asked` words of `given`."""
-        is_asked = given.is_word & (given.is_word.cumsum(1) > given.is_word.sum(1, keepdim=True) - asked[:, None])
-        question = (is_asked[:, None].float() @ given.vectors)[:, 0]
-        question = functional.normalize(question - given.centres * (question * given.centres).sum(1, keepdim=True))
+        is_asked, question = question_in(given, asked)
         topic, answer = self.scale * given.centres, self.scale * compared.centres
         setting = torch.cat([topic, self.scale * question], 1)
         whole = functional.gelu(self.whole(torch.cat([setting, answer, topic * answer], 1)))
@@ -81,6 +81,13 @@ class Inference(nn.Module):
         enhanced = self.project(torch.cat([own, aligned, own - aligned, own * aligned], 2)).relu()
         states = lstm_states(self.compose, enhanced, is_token)
         return states.sum(1) / is_token.sum(1, keepdim=True), states.masked_fill(~is_token[..., None], -1).amax(1)
+
+
+def question_in(given: Side, asked: Tensor) -> tuple[Tensor, Tensor]:
+    """Which tokens are the last `asked` words, and the direction of what they add to the whole text."""
+    is_asked = given.is_word & (given.is_word.cumsum(1) > given.is_word.sum(1, keepdim=True) - asked[:, None])
+    total = given.total(is_asked)
+    return is_asked, functional.normalize(total - given.centres * (total * given.centres).sum(1, keepdim=True))
 
 
 def _echoes(given: Side, compared: Side, words: Tensor, is_asked: Tensor) -> Tensor:

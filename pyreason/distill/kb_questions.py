@@ -13,10 +13,10 @@ import numpy as np
 from pyreason.abduction.columns import ColumnChainer
 from pyreason.abduction.questions import Question
 from pyreason.distill.fact_wordings import is_worded, worded
+from pyreason.distill.inheriting import teachers_facts
 from pyreason.distill.label_file import Provenance
 from pyreason.engine.theory import RuleSources, Theory
 from pyreason.errors import InputError
-from pyreason.kb.opening import open_knowledge_bases
 from pyreason.kb.store import KnowledgeBase
 from pyreason.language.terms import Predicate
 from pyreason.matching.settings import MatchSettings
@@ -48,15 +48,9 @@ class _Fact(NamedTuple):
 
 def teachers_theory(made: Provenance, kb: Sequence[str]) -> Theory:
     """The teacher's facts, unless `kb` names others, under its rule files and the stock ones for ConceptNet."""
-    try:
-        facts = open_knowledge_bases(kb or made.kb)
-    except InputError as error:
-        raise InputError(f"{error.cause}; or name the one for extra questions with --kb", error.file) from error
-    if not kb and facts.identity != made.digests.get("kb"):
-        raise InputError("the knowledge base has changed since the labels were made; name it with --kb to use it so")
     # The label file has a stock library by its name, and any other rule file by its absolute path.
     files = [shipped_file("rules", "conceptnet.pl"), *filter(Path.is_absolute, map(Path, made.rules))]
-    return Theory(facts, RuleSources(files, "", MatchSettings(), unsafe=False))
+    return Theory(teachers_facts(made, kb), RuleSources(files, "", MatchSettings(), unsafe=False))
 
 
 def kb_questions(theory: Theory, texts: Iterable[str], count: int, seed: int) -> list[Question]:

@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from pyreason.devices import has_fast_bfloat16
 from pyreason.distill.batches import PADDING, Batcher
+from pyreason.distill.expecting import Expecting
 from pyreason.distill.heads import FEATURES, Comparison, Inference, Side
 from pyreason.distill.label_file import Task
 from pyreason.distill.readers import Recurrent, Transformer
@@ -35,6 +36,7 @@ class Network(nn.Module):
         nn.init.zeros_(self.output.bias)
         start = {"choice": 0.5, "similarity": 1 / _SHARPNESS, "classification": 0.0}[task]
         self.by_cosine = nn.Parameter(torch.full((outputs,), start))
+        self.expecting: Expecting | None = None
         self.origin: Tensor
         self.register_buffer("origin", torch.zeros(reader.width))
 
@@ -54,6 +56,8 @@ class Network(nn.Module):
             scores = scores + self.output(both_ways) / _SHARPNESS**2
         else:
             scores = scores + self.output(self.head(first, second, asked))
+        if self.expecting is not None:
+            scores = scores + _SHARPNESS * self.expecting(first, second, asked, self.origin)
         if self.task == "choice":
             scores = pad_sequence(list(scores[:, 0].split(counts.tolist())), True, _NO_CHOICE)
         if not targets.numel():

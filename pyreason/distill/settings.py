@@ -16,7 +16,7 @@ class StudentSettings:
     A BiLSTM or ESIM takes only its word vectors. `temperature` multiplies that of the labels. `confident` is the share
     of the teacher's rows that is kept. `extra` is the number of questions to make from the knowledge base, which is
     `kb`, or else the teacher's. A stage of training ends after `epochs`, or once it has read `tokens` tokens. Both have
-    defaults that go by the size of the work.
+    defaults that go by the size of the work, but `epochs` alone is held to no number of tokens.
     """
 
     architecture: Architecture = "encoder"
@@ -42,7 +42,5 @@ class StudentSettings:
         for name in ("layers", "extra", "seed"):
             if not 0 <= getattr(self, name) < 2**32:
                 raise InputError(f"the {name} must be from 0 to {2**32 - 1:,}, not {getattr(self, name)}")
-        if self.kb and not self.extra:
-            raise InputError("the knowledge base serves only extra questions; say how many with --extra")
         if not 0 < self.confident <= 1:
             raise InputError(f"the share of confident rows must be over 0 and at most 1, not {self.confident}")

@@ -16,6 +16,7 @@ from pyreason.abduction.questions import Question
 from pyreason.arrays import Floats
 from pyreason.devices import best_device
 from pyreason.distill.batches import Batcher
+from pyreason.distill.expecting import Expecting
 from pyreason.distill.folders import opened
 from pyreason.distill.label_file import Task
 from pyreason.distill.lessons import Item, check_items, lesson_of
@@ -79,6 +80,8 @@ class Student:
                 tokenizer = transformers.AutoTokenizer.from_pretrained(place, trust_remote_code=False)
                 reader = Recurrent(*weights["reader.words.weight"].shape)
             student = cls(tokenizer, reader, stamp["architecture"], stamp["encoder"], stamp["task"], stamp["classes"])
+            if (gates := weights.get("expecting.towers.event.gates")) is not None:
+                student.network.expecting = Expecting(reader.width, len(gates))
             student.network.load_state_dict(weights)
             student.texts = stamp.get("texts")
         except Exception as error:  # Tokenizers, transformers and safetensors have no common root.

@@ -14,6 +14,7 @@ from pyreason.abduction.questions import Question
 from pyreason.distill.batches import Batcher
 from pyreason.distill.folders import check_replaceable, clear_workshop, replace_student, workshop
 from pyreason.distill.gold import learn_gold
+from pyreason.distill.inheriting import has_networks_for, inherited
 from pyreason.distill.label_file import Labels, Task, read_labels
 from pyreason.distill.lessons import Item, Lesson, check_items, gold_lessons, teacher_lessons, text_count
 from pyreason.distill.readers import Transformer
@@ -65,11 +66,18 @@ def train_student(
         stages["the teacher"] = _taught(taught, settings)
     if not any(stages.values()):
         raise InputError("there is nothing to learn from; name a label file, or gold rows with --labelled")
+    encoder = _encoder(settings, taught)
+    is_new_encoder = earlier is None and settings.architecture == "encoder"
+    inherits = is_new_encoder and taught is not None and has_networks_for(taught.provenance, encoder)
+    if settings.kb and not (settings.extra or inherits):
+        raise InputError("here the knowledge base serves only extra questions; say how many with --extra")
     torch.manual_seed(settings.seed)
-    student = earlier or Student.untrained(settings.architecture, _encoder(settings, taught), task, classes)
+    student = earlier or Student.untrained(settings.architecture, encoder, task, classes)
     student.texts = texts
     if earlier is None and task != "similarity":
         _centre(student, next(lessons for lessons in stages.values() if lessons))
+    if taught and inherits:
+        student.network.expecting = inherited(taught.provenance, settings.kb, student.network.reader.width)
     if isinstance(student.network.reader, Transformer):
         student.network.reader.tune_only_top(settings.layers)
     try:

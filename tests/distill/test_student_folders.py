@@ -134,7 +134,7 @@ def test_other_files_are_never_replaced(settings, student):
         ("tokenizer.json", lambda old: old[:99], "the student is damaged"),
         ("student.json", lambda old: old[:40], "is damaged, or `pyreason distill` did not write it"),
         ("student.json", lambda old: b'{"name": "Ann"}', "is damaged, or `pyreason distill` did not write it"),
-        ("student.json", lambda old: old.replace(b'"version": 1', b'"version": 2'), "upgrade pyreason"),
+        ("student.json", lambda old: old.replace(b'"version": 2', b'"version": 3'), "upgrade pyreason"),
     ],
 )
 def test_a_damaged_student_is_named(student, name, change, message):
