@@ -13,13 +13,16 @@ from pyreason.kb.replacing import PARTIAL_SUFFIX
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
     """Wait for other writers, and clear away what a killed one left."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock")
-    try:
-        lock.acquire(timeout=2)
-    except Timeout:
-        print(f"Waiting for another process that is writing in {folder}", file=sys.stderr)
-        lock.acquire()
+    lock, seconds = FileLock(folder / ".lock"), 2
+    while not lock.is_locked:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=seconds)
+        except Timeout:
+            print(f"Waiting for another process that is writing in {folder}", file=sys.stderr)
+            seconds = -1
+        except FileNotFoundError:
+            pass  # The writer before removed the folder as it ended.
     try:
         for unfinished in folder.glob(f".*{PARTIAL_SUFFIX}"):
             unfinished.unlink()

@@ -11,7 +11,7 @@ import pytest
 from student_samples import SEEN, questions, tiny_encoder
 
 from pyreason import InputError, Student, StudentSettings, train_student
-from pyreason.distill.folders import workshop
+from pyreason.distill.folders import clear_workshop, workshop
 from pyreason.distill.network import Network
 from pyreason.matching.writing import sole_writer
 
@@ -113,8 +113,9 @@ def test_a_second_writer_waits(settings, tmp_path):
         with sole_writer(workshop(tmp_path / "student")):
             second = pool.submit(train_student, None, tmp_path / "student", settings, labelled=ASKED)
             with pytest.raises(TimeoutError):
-                second.result(timeout=2)
+                second.result(timeout=4)
             assert not steps
+            clear_workshop(tmp_path / "student")
         assert second.result().kind == Student.load(tmp_path / "student").kind
 
 
