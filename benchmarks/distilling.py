@@ -1,7 +1,7 @@
 """Each multiple-choice student beside its teacher and the controls, with its speed. No gold label is learned from."""
 
 from measuring import parse_arguments
-from student_tasks import HELLASWAG, OPENBOOK, SMALL, SOCIAL, SWAG, WITH_BOOK, dev_rows, student_of, timed
+from student_tasks import HELLASWAG, OPENBOOK, SMALL, SOCIAL, SWAG, dev_rows, student_of, timed
 
 from pyreason import Reasoner, Student
 from pyreason.evaluation.question_answering import evaluate_questions
@@ -9,9 +9,8 @@ from pyreason.evaluation.question_answering import evaluate_questions
 TIMED = 128
 STUDENTS = {
     OPENBOOK: [{}, {"encoder": SMALL}, *({"encoder": SMALL, "architecture": own} for own in ("bilstm", "esim"))],
-    WITH_BOOK: [{}],
     SWAG: [{}, {"encoder": SMALL}],
-    HELLASWAG: [{}],
+    HELLASWAG: [{}, {"encoder": "sentence-transformers/all-mpnet-base-v2"}],
     SOCIAL: [{}],
 }
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from inputs import atomic_kb, book_kb, conceptnet_kb
+from inputs import atomic_kb, conceptnet_kb
 
 from pyreason import Reasoner, Student, StudentSettings, Workers, train_student
 from pyreason.evaluation.question_answering import credit_of
@@ -33,7 +33,6 @@ _CAPTIONS = 14_740
 """HellaSwag's train file starts with this many from ActivityNet."""
 
 OPENBOOK = Task("OpenBookQA", conceptnet_kb, "openbookqa/train.jsonl.gz", 4957, "openbookqa/dev.jsonl", 500)
-WITH_BOOK = OPENBOOK._replace(name="OpenBookQA with its book", kb=book_kb)
 HELLASWAG = Task("HellaSwag", conceptnet_kb, _HELLASWAG_TRAIN, 8000, "hellaswag/hellaswag_val.jsonl.gz", 10_042)
 SOME_HELLASWAG = HELLASWAG._replace(tested=1000)
 SWAG = Task("SWAG", conceptnet_kb, _HELLASWAG_TRAIN, 2000, "swag/val_first500.jsonl", 500)
