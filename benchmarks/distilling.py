@@ -10,7 +10,7 @@ TIMED = 128
 STUDENTS = {
     OPENBOOK: [{}, {"encoder": SMALL}, *({"encoder": SMALL, "architecture": own} for own in ("bilstm", "esim"))],
     SWAG: [{}, {"encoder": SMALL}],
-    HELLASWAG: [{}, {"encoder": "sentence-transformers/all-mpnet-base-v2"}],
+    HELLASWAG: [{}, {"encoder": SMALL}],
     SOCIAL: [{}],
 }
 

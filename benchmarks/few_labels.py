@@ -3,19 +3,20 @@
 import numpy as np
 from matplotlib.figure import Figure
 from measuring import parse_arguments
-from student_tasks import OPENBOOK, SOME_HELLASWAG, dev_rows, percent_right, student_of, with_gold
+from student_tasks import OPENBOOK, SMALL, SOME_HELLASWAG, dev_rows, percent_right, student_of, with_gold
 
 from pyreason import Student
 
 COUNTS = (0, 100, 500, 1000)
 SEEDS = {OPENBOOK: 3, SOME_HELLASWAG: 1}
+ENCODERS = {OPENBOOK: None, SOME_HELLASWAG: SMALL}
 
 
 def measure(task, arguments):
     """For each line of the plot, a row of percentages for each seed."""
     questions, lines = dev_rows(task, arguments), {}
     for seed in range(SEEDS[task]):
-        taught = student_of(task, arguments, seed=seed)
+        taught = student_of(task, arguments, encoder=ENCODERS[task], seed=seed)
         encoder = Student.load(taught).encoder
         for name, start in (("with the teacher", taught), ("without the teacher", None)):
             found = [percent_right(with_gold(task, arguments, n, start, encoder, seed), questions) for n in COUNTS]

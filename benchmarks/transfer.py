@@ -7,8 +7,7 @@ TASKS = (OPENBOOK, SWAG, SOME_HELLASWAG)
 
 
 def measure(source, arguments):
-    settings = {} if source is SOME_HELLASWAG else {"encoder": SMALL}  # That task's default, so its student is shared.
-    student = with_gold(source, arguments, 0, source and student_of(source, arguments, **settings), SMALL)
+    student = with_gold(source, arguments, 0, source and student_of(source, arguments, encoder=SMALL), SMALL)
     found = (f"{target.name} {percent_right(student, dev_rows(target, arguments))[0]:.1f}" for target in TASKS)
     print(f"From {source.name if source else 'the untrained encoder'}: {', '.join(found)}", flush=True)
 

@@ -10,7 +10,6 @@ from typing import TypeAlias
 
 import torch
 
-from pyreason.abduction.questions import Question
 from pyreason.distill.batches import Batcher
 from pyreason.distill.folders import check_replaceable, clear_workshop, replace_student, workshop
 from pyreason.distill.gold import learn_gold
@@ -129,11 +128,9 @@ def _known_task(labels: Labels | None, earlier: Student | None) -> tuple[Task, t
 
 
 def _encoder(settings: StudentSettings, labels: Labels | None) -> str:
-    """By default, the one with which the teacher read most of the rows."""
-    made, rows = (labels.provenance.settings, labels.rows) if labels else ({}, [])
-    passages = sum(isinstance(row.item, Question) and row.item.is_passage for row in rows)
-    for_texts = made.get("text_encoder") if 2 * passages < len(rows) else None
-    return portable_name(settings.encoder or str(for_texts or made.get("encoder") or DEFAULT_ENCODER))
+    """By default, the teacher's strongest."""
+    made = labels.provenance.settings if labels else {}
+    return portable_name(settings.encoder or str(made.get("text_encoder") or made.get("encoder") or DEFAULT_ENCODER))
 
 
 def _taught(labels: Labels, settings: StudentSettings) -> list[Lesson]:
