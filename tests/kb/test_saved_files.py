@@ -260,7 +260,7 @@ REFUSED = {
     "j.ttl": (read_triples, lambda: b'# """\n<a> <b> """' + ROW * 10**6, ":2: a string is not closed"),
     "k.tsv": (read_triples, lambda: b"a\tb\tc\t" + b"1" * 900_000 + b"x", "4 columns and no header"),
     "l.json": (read_questions, lambda: b'[{"context": "a", "choices": ["x", "y"]},', "the list is not closed"),
-    "m.json": (read_questions, lambda: b'```json\n{"context": "a", "choices": []}', ":1: expected JSON, or a header"),
+    "m.json": (read_questions, lambda: b'```json\n{"context": "a", "choices": []}', ":2: a question needs 2 to"),
     "n.csv": (read_triples, lambda: b'a,b,"' + b"c" * 131_073 + b'"', ":1: .*a cell is too long"),
     "p.pl": (read_rules, lambda: b"a.\n" + b"/* " * 10**5, ":2: syntax error: .*comment"),
     "o.pl": (read_rules, lambda: b"a.\n" + b"f(" * 10**5, ":2: a term is nested more than 200 deep"),

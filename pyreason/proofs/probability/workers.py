@@ -13,7 +13,7 @@ from typing import Any, Generic, NoReturn, Self, TypeVar
 Message = TypeVar("Message")
 
 _STACK_BYTES = 512 * 2**20  # PySDD recurses once for each level of a vtree.
-_WATCH_SECONDS = 0.1
+_WATCH_SECONDS = 0.03  # A job can take a gigabyte a second.
 
 
 class Workers(Generic[Message]):
